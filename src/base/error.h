@@ -1,0 +1,52 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+#include "base/source.h"
+
+namespace mudarun {
+
+// The process's exit status.
+enum class Status { Ok = 0, WrongResult = 1, BadInput = 2, RunFailed = 3, Slower = 4, NeedsGpu = 5, Interrupted = 130 };
+
+// Anything the user must be told. what() is the whole text, with the place and the caret where there is a place.
+class Error : public std::runtime_error {
+ public:
+  Error(Status status, Location where, const std::string& message)
+      : std::runtime_error(where.annotate(message)), status_(status), where_(where), message_(message) {}
+  Error(Status status, const std::string& message) : Error(status, {}, message) {}
+
+  Status status() const { return status_; }
+  // Valid only while its Source lives.
+  Location where() const { return where_; }
+  std::string message() const { return message_.what(); }
+  // This error, placed at `where` if it has no place yet.
+  Error at(Location where) const { return where_.source != nullptr ? *this : Error(status_, where, message()); }
+
+ private:
+  Status status_;
+  Location where_;
+  std::runtime_error message_;  // unlike a string, it copies without throwing
+};
+
+// Refuses bad input.
+template <class... Args>
+[[noreturn]] void fail(Location where, fmt::format_string<Args...> text, Args&&... args) {
+  throw Error(Status::BadInput, where, fmt::format(text, std::forward<Args>(args)...));
+}
+
+// Runs `work`, placing at `where` any error that it throws without a place.
+template <class Work>
+decltype(auto) located(Location where, Work&& work) {
+  try {
+    return std::forward<Work>(work)();
+  } catch (const Error& error) {
+    throw error.at(where);
+  }
+}
+
+}  // namespace mudarun

@@ -1,0 +1,273 @@
+// The arithmetic of formulas. The host includes this file and every generated CUDA kernel starts with its text, so
+// both give the same integers. It may include nothing under NVRTC.
+#ifndef MUDARUN_SCALAR_MATH_H
+#define MUDARUN_SCALAR_MATH_H
+
+#ifdef __CUDACC__
+#define MUDARUN_MATH __device__ __forceinline__
+#else
+#include <cmath>
+#define MUDARUN_MATH inline
+#endif
+
+namespace mudarun::math {
+
+#ifndef __CUDACC__
+using std::ceil, std::copysign, std::cos, std::erf, std::exp, std::fabs, std::floor, std::fmod, std::log, std::log1p,
+    std::log2, std::pow, std::rint, std::sin, std::sqrt, std::tan, std::tanh, std::atan2;
+#endif
+
+using i8 = signed char;
+using u8 = unsigned char;
+using i16 = short;
+using u16 = unsigned short;
+using i32 = int;
+using u32 = unsigned;
+using i64 = long long;
+using u64 = unsigned long long;
+using f32 = float;
+using f64 = double;
+struct f16 {
+  u16 bits;
+};
+struct bf16 {
+  u16 bits;
+};
+
+template <class A, class B>
+inline constexpr bool kSame = false;
+template <class A>
+inline constexpr bool kSame<A, A> = true;
+template <class T>
+inline constexpr bool kFloat = kSame<T, f32> || kSame<T, f64>;
+template <class T>
+inline constexpr bool kHalf = kSame<T, f16> || kSame<T, bf16>;
+template <class T>
+inline constexpr bool kSigned = kSame<T, i8> || kSame<T, i16> || kSame<T, i32> || kSame<T, i64>;
+
+template <class To, class From>
+MUDARUN_MATH To bits_as(From from) {
+  To to;
+#ifdef __CUDACC__
+  memcpy(&to, &from, sizeof to);
+#else
+  __builtin_memcpy(&to, &from, sizeof to);
+#endif
+  return to;
+}
+
+// The form in which a value's sums and products wrap instead of overflowing.
+template <class T>
+MUDARUN_MATH auto wrapping(T a) {
+  if constexpr (kFloat<T>) {
+    return a;
+  } else if constexpr (sizeof(T) == 8) {
+    return u64(a);
+  } else {
+    return u32(a);
+  }
+}
+
+MUDARUN_MATH f32 widen(bf16 h) { return bits_as<f32>(u32(h.bits) << 16U); }
+
+MUDARUN_MATH f32 widen(f16 h) {
+#ifdef __CUDACC__
+  f32 x;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(h.bits));
+  return x;
+#else
+  const u32 magnitude = (h.bits & 0x7FFFU) << 13U;
+  const f32 x = magnitude >= 0x0F800000U ? bits_as<f32>(magnitude | 0x7F800000U) : bits_as<f32>(magnitude) * 0x1p112F;
+  return (h.bits & 0x8000U) != 0 ? -x : x;
+#endif
+}
+
+MUDARUN_MATH bf16 to_bf16(f32 x) {
+  const u32 bits = bits_as<u32>(x);
+  return {u16(x != x ? 0x7FC0U : (bits + 0x7FFFU + (bits >> 16U & 1U)) >> 16U)};
+}
+
+MUDARUN_MATH f16 to_f16(f32 x) {
+#ifdef __CUDACC__
+  f16 h;
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(h.bits) : "f"(x));
+  return h;
+#else
+  const u32 sign = bits_as<u32>(x) >> 16U & 0x8000U;
+  const f32 size = fabs(x);
+  if (x != x) return {0x7E00U};
+  if (size >= 65520.0F) return {u16(sign | 0x7C00U)};
+  if (size < 0x1p-14F) return {u16(sign | u32(rint(size * 0x1p24F)))};
+  const u32 bits = bits_as<u32>(size) - 0x38000000U;
+  return {u16(sign | (bits + 0xFFFU + (bits >> 13U & 1U)) >> 13U)};
+#endif
+}
+
+// Narrows so that a second rounding, to 16 bits, gives what one direct rounding would.
+MUDARUN_MATH f32 round_to_odd(f64 x) {
+  const f32 nearest = f32(x);
+  if (f64(nearest) == x || x != x) return nearest;
+  return bits_as<f32>((bits_as<u32>(nearest) - (fabs(f64(nearest)) > fabs(x) ? 1U : 0U)) | 1U);
+}
+
+// Float to integer truncates and saturates, and NaN gives 0.
+template <class To, class From>
+MUDARUN_MATH To convert(From x) {
+  if constexpr (kSame<To, From>) {
+    return x;
+  } else if constexpr (kHalf<From>) {
+    return convert<To>(widen(x));
+  } else if constexpr (kHalf<To> && !kSame<From, f32>) {
+    return convert<To>(round_to_odd(f64(x)));
+  } else if constexpr (kSame<To, f16>) {
+    return to_f16(x);
+  } else if constexpr (kSame<To, bf16>) {
+    return to_bf16(x);
+  } else if constexpr (kSame<To, bool>) {
+    return x != 0;
+  } else if constexpr (kFloat<From> && !kFloat<To>) {
+    constexpr u64 kTop = ~u64(0) >> (64 - 8 * sizeof(To) + (kSigned<To> ? 1 : 0));
+    constexpr To kLeast = kSigned<To> ? To(~kTop) : To(0);
+    return x != x ? To(0) : x >= From(kTop) ? To(kTop) : x <= From(kLeast) ? kLeast : To(x);
+  } else {
+    return To(x);
+  }
+}
+
+#define MUDARUN_UNARY(name, result) \
+  template <class T>                \
+  MUDARUN_MATH auto name(T a) {     \
+    return result;                  \
+  }
+#define MUDARUN_BINARY(name, result) \
+  template <class T>                 \
+  MUDARUN_MATH auto name(T a, T b) { \
+    return result;                   \
+  }
+
+MUDARUN_BINARY(op_add, T(wrapping(a) + wrapping(b)))
+MUDARUN_BINARY(op_subtract, T(wrapping(a) - wrapping(b)))
+MUDARUN_BINARY(op_multiply, T(wrapping(a) * wrapping(b)))
+MUDARUN_BINARY(op_divide, a / b)
+MUDARUN_BINARY(op_bit_and, T(wrapping(a) & wrapping(b)))
+MUDARUN_BINARY(op_bit_or, T(wrapping(a) | wrapping(b)))
+MUDARUN_BINARY(op_bit_xor, T(wrapping(a) ^ wrapping(b)))
+MUDARUN_BINARY(op_shift_left, u64(b) < 8 * sizeof(T) ? T(wrapping(a) << u32(b)) : T(0))
+MUDARUN_BINARY(op_shift_right, u64(b) < 8 * sizeof(T) ? T(a >> u32(b))
+                               : kSigned<T>           ? T(a >> (8 * sizeof(T) - 1))
+                                                      : T(0))
+MUDARUN_BINARY(op_less, a < b)
+MUDARUN_BINARY(op_less_equal, a <= b)
+MUDARUN_BINARY(op_equal, a == b)
+MUDARUN_BINARY(op_not_equal, a != b)
+MUDARUN_BINARY(op_minimum, a < b || a != a ? a : b)
+MUDARUN_BINARY(op_maximum, a > b || a != a ? a : b)
+MUDARUN_BINARY(op_arctan2, atan2(a, b))
+MUDARUN_UNARY(op_negate, T(-wrapping(a)))
+MUDARUN_UNARY(op_invert, T(wrapping(a) ^ wrapping(T(-1))))
+MUDARUN_UNARY(op_sign, a != a ? a : a > T(0) ? T(1) : a == T(0) ? T(0) : T(-1))
+MUDARUN_UNARY(op_sqrt, sqrt(a))
+MUDARUN_UNARY(op_exp, exp(a))
+MUDARUN_UNARY(op_log, log(a))
+MUDARUN_UNARY(op_log2, log2(a))
+MUDARUN_UNARY(op_log1p, log1p(a))
+MUDARUN_UNARY(op_sin, sin(a))
+MUDARUN_UNARY(op_cos, cos(a))
+MUDARUN_UNARY(op_tan, tan(a))
+MUDARUN_UNARY(op_tanh, tanh(a))
+MUDARUN_UNARY(op_erf, erf(a))
+MUDARUN_UNARY(op_floor, floor(a))
+MUDARUN_UNARY(op_ceil, ceil(a))
+MUDARUN_UNARY(op_round, rint(a))
+MUDARUN_UNARY(op_isnan, a != a)
+MUDARUN_UNARY(op_isfinite, a - a == T(0))
+
+template <class T>
+MUDARUN_MATH T op_abs(T a) {
+  if constexpr (kFloat<T>) {
+    return fabs(a);
+  } else if constexpr (kSigned<T>) {
+    return a < 0 ? op_negate(a) : a;
+  } else {
+    return a;
+  }
+}
+
+template <class T>
+MUDARUN_MATH T op_modulo(T a, T b) {
+  if constexpr (kFloat<T>) {
+    const T rest = fmod(a, b);
+    return rest == 0 ? copysign(T(0), b) : (rest < 0) != (b < 0) ? rest + b : rest;
+  } else if constexpr (kSigned<T>) {
+    const T rest = b == 0 || b == -1 ? T(0) : T(a % b);
+    return rest != 0 && (rest < 0) != (b < 0) ? T(rest + b) : rest;
+  } else {
+    return b == 0 ? T(0) : T(a % b);
+  }
+}
+
+template <class T>
+MUDARUN_MATH T op_floor_divide(T a, T b) {
+  if constexpr (kFloat<T>) {
+    if (b == 0) return a / b;
+    const T rest = fmod(a, b);
+    const T whole = (a - rest) / b - (rest != 0 && (rest < 0) != (b < 0) ? T(1) : T(0));
+    return whole == 0 ? copysign(T(0), a / b) : rint(whole);
+  } else if constexpr (kSigned<T>) {
+    if (b == 0 || b == -1) return op_multiply(a, b);
+    return T(a / b - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0));
+  } else {
+    return b == 0 ? T(0) : T(a / b);
+  }
+}
+
+// An integer to a negative power is the truncated quotient.
+template <class T>
+MUDARUN_MATH T op_power(T a, T b) {
+  if constexpr (kFloat<T>) {
+    return pow(a, b);
+  } else {
+    if constexpr (kSigned<T>) {
+      if (b < 0 && a != 1 && a != -1) return 0;
+    }
+    T result = 1;
+    for (u64 left = u64(b); left != 0; left >>= 1U, a = op_multiply(a, a)) {
+      if ((left & 1U) != 0) result = op_multiply(result, a);
+    }
+    return result;
+  }
+}
+
+// The first two words of Philox 4x32-10, with the position as its counter and the seed as its key.
+MUDARUN_MATH u64 philox(u64 seed, u64 position, u32 stream) {
+  u32 c0 = u32(position);
+  u32 c1 = u32(position >> 32U);
+  u32 c2 = stream;
+  u32 c3 = 0;
+  for (u32 round = 0; round < 10; ++round) {
+    const u64 low = u64(0xD2511F53U) * c0;
+    const u64 high = u64(0xCD9E8D57U) * c2;
+    c0 = u32(high >> 32U) ^ c1 ^ (u32(seed) + round * 0x9E3779B9U);
+    c2 = u32(low >> 32U) ^ c3 ^ (u32(seed >> 32U) + round * 0xBB67AE85U);
+    c1 = u32(high);
+    c3 = u32(low);
+  }
+  return u64(c1) << 32U | c0;
+}
+
+template <class T>
+MUDARUN_MATH f32 op_uniform(T seed, T position) {
+  return f32(u32(philox(u64(seed), u64(position), 0)) >> 8U) * 0x1p-24F;
+}
+
+// Box-Muller in f64, so that the devices' maths libraries agree once the result is rounded.
+template <class T>
+MUDARUN_MATH f32 op_normal(T seed, T position) {
+  const u64 bits = philox(u64(seed), u64(position), 1);
+  const f64 radius = sqrt(-2 * log((f64(u32(bits)) + 1) * 0x1p-32));
+  return f32(radius * cos(f64(bits >> 32U) * 0x1p-32 * 6.283185307179586));
+}
+
+}  // namespace mudarun::math
+
+#endif

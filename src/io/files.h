@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace mudarun {
+
+// A text file as UTF-8 with "\n" line ends and no byte order mark, whichever way it was saved.
+// Throws Status::BadInput if it cannot be read or is larger than `most_bytes`.
+std::string read_text(const std::filesystem::path& path, std::size_t most_bytes);
+
+// Appends to the file being written.
+using Append = std::function<void(std::string_view)>;
+
+// Writes a file whole or not at all, making its folder if need be: an earlier file stays as it is until `produce` has
+// returned, and a process that is killed leaves nothing behind. Throws Status::RunFailed if the system refuses.
+void write_file(const std::filesystem::path& path, const std::function<void(const Append&)>& produce);
+void write_file(const std::filesystem::path& path, std::string_view contents);
+
+// For a process about to exit: removes what unfinished writes have put on disk, and lets no other write finish.
+void abandon_writes();
+
+}  // namespace mudarun
