@@ -1,0 +1,138 @@
+#include "io/stored_array.h"
+
+#include <algorithm>
+#include <cstring>
+#include <vector>
+
+#include "base/dispatch.h"
+#include "io/format.h"
+
+namespace mudarun::io {
+namespace {
+
+// A column-major file is read once for each block of rows, so the blocks grow with it to keep the time linear.
+constexpr std::int64_t kColumnMajorPasses = 16;
+constexpr std::int64_t kWindowBytes = std::int64_t{16} << 10U;
+
+// Serves single elements at rising positions with few system calls.
+template <class T>
+class Window {
+ public:
+  Window(const InputFile& file, const Layout& layout) : file_(file), layout_(layout) {}
+
+  void copy(std::int64_t position, std::byte* to) {
+    if (position >= end_) {
+      first_ = position;
+      end_ = std::min(position + kWindowBytes / kSize, count_of(layout_.shape));
+      file_.read_at(layout_.offset_bytes + first_ * kSize, std::span(bytes_).first((end_ - first_) * kSize));
+    }
+    std::memcpy(to, bytes_.data() + (position - first_) * kSize, kSize);
+  }
+
+ private:
+  static constexpr std::int64_t kSize = sizeof(T);
+
+  const InputFile& file_;
+  const Layout& layout_;
+  std::vector<std::byte> bytes_ = std::vector<std::byte>(kWindowBytes);
+  std::int64_t first_ = 0;
+  std::int64_t end_ = 0;
+};
+
+class StoredArray final : public ArrayFile {
+ public:
+  StoredArray(InputFile file, Layout layout) : file_(std::move(file)), layout_(std::move(layout)) {}
+
+  Type type() const override { return layout_.type; }
+  const Shape& shape() const override { return layout_.shape; }
+
+  void read(const Sink& sink) const override {
+    if (count_of(shape()) == 0) return;
+    if (layout_.column_major && shape().size() > 1) {
+      read_column_major(sink);
+    } else {
+      read_row_major(sink);
+    }
+  }
+
+ private:
+  void read_row_major(const Sink& sink) const {
+    const std::int64_t total = count_of(shape()) * size_bytes(type());
+    std::vector<std::byte> block;
+    for (std::int64_t done = 0; done < total; done += kChunkBytes) {
+      block.resize(std::min(kChunkBytes, total - done));
+      file_.read_at(layout_.offset_bytes + done, block);
+      send(block, sink);
+    }
+  }
+
+  // A block is a range of one axis, with one index on each axis before it and all of each axis after it.
+  void read_column_major(const Sink& sink) const {
+    const std::int64_t total = count_of(shape());
+    const std::int64_t most = std::max(kChunkBytes / size_bytes(type()), total / kColumnMajorPasses);
+    const Shape strides = dense_strides(shape());
+    Shape extents = shape();
+    std::size_t axis = 0;
+    for (; strides[axis] > most; ++axis) extents[axis] = 1;
+
+    std::vector<std::byte> block;
+    block.reserve(std::min(most, total) * size_bytes(type()));
+    for (std::int64_t done = 0; done < total; done += count_of(extents)) {
+      const Shape corner = unflatten(done, shape());
+      extents[axis] = std::min(most / strides[axis], shape()[axis] - corner[axis]);
+      block.resize(count_of(extents) * size_bytes(type()));
+      dispatch(type(), [&]<class T>(T) { gather<T>(corner, extents, block.data()); });
+      send(block, sink);
+    }
+  }
+
+  // Visits a box in the file's order, and stores it in row-major order.
+  template <class T>
+  void gather(const Shape& corner, const Shape& extents, std::byte* block) const {
+    struct Axis {
+      std::int64_t extent, from_stride, to_stride, index;
+    };
+    const Shape to_strides = dense_strides(extents);
+    std::vector<Axis> axes;
+    std::int64_t from = 0;
+    std::int64_t from_stride = 1;
+    for (std::size_t k = 0; k < extents.size(); from_stride *= shape()[k++]) {
+      from += corner[k] * from_stride;
+      if (extents[k] > 1) axes.push_back({extents[k], from_stride, to_strides[k], 0});
+    }
+    Window<T> window(file_, layout_);
+    std::int64_t to = 0;
+    for (std::int64_t left = count_of(extents); left > 0; --left) {
+      window.copy(from, block + to * sizeof(T));
+      for (Axis& axis : axes) {
+        from += axis.from_stride;
+        to += axis.to_stride;
+        if (++axis.index < axis.extent) break;
+        from -= axis.extent * axis.from_stride;
+        to -= axis.extent * axis.to_stride;
+        axis.index = 0;
+      }
+    }
+  }
+
+  void send(std::span<std::byte> block, const Sink& sink) const {
+    if (type() == Type::Bool) {
+      for (std::byte& flag : block) flag = static_cast<std::byte>(flag != std::byte{0});
+    } else if (layout_.big_endian) {
+      const std::int64_t size = size_bytes(type());
+      for (auto element = block.begin(); element != block.end(); element += size) std::reverse(element, element + size);
+    }
+    send_as(block, type(), type(), sink);
+  }
+
+  InputFile file_;
+  Layout layout_;
+};
+
+}  // namespace
+
+std::unique_ptr<ArrayFile> stored_array(InputFile file, Layout layout) {
+  return std::make_unique<StoredArray>(std::move(file), std::move(layout));
+}
+
+}  // namespace mudarun::io

@@ -1,0 +1,189 @@
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <charconv>
+#include <mutex>
+#include <optional>
+#include <random>
+#include <set>
+
+#include "base/error.h"
+#include "io/descriptor.h"
+#include "io/files.h"
+
+namespace mudarun {
+namespace {
+
+namespace fs = std::filesystem;
+using io::Descriptor;
+using io::system_reason;
+
+constexpr mode_t kNewFileMode = 0666;
+constexpr const char* kOwnDescriptors = "/proc/self/fd";
+
+// Drafts get, change and lose their names under the mutex.
+struct Unfinished {
+  std::mutex mutex;
+  std::set<fs::path> names;
+  bool abandoned = false;
+};
+
+Unfinished& unfinished() {
+  static Unfinished instance;
+  return instance;
+}
+
+[[noreturn]] void cannot_write(const fs::path& path, const std::string& reason = system_reason()) {
+  throw Error(Status::RunFailed, fmt::format("cannot write '{}': {}", path.string(), reason));
+}
+
+fs::path folder_of(const fs::path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
+
+// The descriptor that a path such as /dev/fd/1 stands for.
+std::optional<int> own_descriptor(const fs::path& path) {
+  const std::string name = path.filename();
+  int number = 0;
+  std::error_code ignored;
+  if (std::from_chars(name.data(), name.data() + name.size(), number).ptr != name.data() + name.size() ||
+      name.empty() || !fs::equivalent(folder_of(path), kOwnDescriptors, ignored)) {
+    return std::nullopt;
+  }
+  return number;
+}
+
+// Unlike fs::canonical, it follows a link to a file that does not exist yet.
+fs::path follow_links(const fs::path& path) {
+  constexpr int kMostLinks = 40;
+  fs::path target = path;
+  for (int links = 0; links < kMostLinks; ++links) {
+    std::error_code no_link;
+    const fs::path next = fs::read_symlink(target, no_link);
+    if (no_link || own_descriptor(target)) return target;
+    target = target.parent_path() / next;
+  }
+  cannot_write(path, system_reason(ELOOP));
+}
+
+void pour(const std::function<void(const Append&)>& produce, const Descriptor& file, const fs::path& path) {
+  produce([&](std::string_view bytes) {
+    while (!bytes.empty()) {
+      const ssize_t written = write(file.number(), bytes.data(), bytes.size());
+      if (written < 0 && errno == EINTR) continue;
+      if (written < 0) cannot_write(path);
+      bytes.remove_prefix(written);
+    }
+  });
+}
+
+// A file beside `target` that takes its place when finished. Where the file system allows, it has no name until then.
+class Draft {
+ public:
+  Draft(fs::path path, fs::path target) : path_(std::move(path)), target_(std::move(target)) {
+    if (access(kOwnDescriptors, F_OK) == 0) {
+      file_ = Descriptor(open(folder_of(target_).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, kNewFileMode));
+    }
+    if (file_) return;
+    const auto lock = lock_names();
+    const fs::path name = spare_name();
+    file_ = Descriptor(open(name.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, kNewFileMode));
+    if (!file_) cannot_write(path_);
+    remember(name);
+  }
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+  ~Draft() {
+    if (name_.empty()) return;
+    const std::lock_guard lock(unfinished().mutex);
+    unlink(name_.c_str());
+    unfinished().names.erase(name_);
+  }
+
+  const Descriptor& file() const { return file_; }
+
+  // Best effort: only root may give a file away, and some file systems have no permissions.
+  void inherit(const struct stat& earlier) const {
+    std::ignore = fchown(file_.number(), geteuid() == 0 ? earlier.st_uid : geteuid(), earlier.st_gid);
+    fchmod(file_.number(), earlier.st_mode & ACCESSPERMS);
+  }
+
+  void finish() {
+    const auto lock = lock_names();
+    if (name_.empty()) {
+      if (link_as(target_)) return;
+      // A link cannot replace a file.
+      const fs::path name = spare_name();
+      if (!link_as(name)) cannot_write(path_);
+      remember(name);
+    }
+    if (!file_.close() || rename(name_.c_str(), target_.c_str()) != 0) cannot_write(path_);
+    unfinished().names.erase(std::exchange(name_, {}));
+  }
+
+ private:
+  std::unique_lock<std::mutex> lock_names() const {
+    std::unique_lock lock(unfinished().mutex);
+    if (unfinished().abandoned) {
+      throw Error(Status::Interrupted, fmt::format("interrupted before '{}' was written", path_.string()));
+    }
+    return lock;
+  }
+
+  fs::path spare_name() const {
+    return folder_of(target_) / fmt::format(".mudarun-{}-{:08x}", getpid(), std::random_device()());
+  }
+
+  void remember(const fs::path& name) {
+    name_ = name;
+    unfinished().names.insert(name);
+  }
+
+  bool link_as(const fs::path& name) const {
+    const std::string self = fmt::format("{}/{}", kOwnDescriptors, file_.number());
+    return linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
+  }
+
+  fs::path path_;  // as the user wrote it
+  fs::path target_;
+  fs::path name_;
+  Descriptor file_;
+};
+
+}  // namespace
+
+void write_file(const fs::path& path, const std::function<void(const Append&)>& produce) {
+  const fs::path target = follow_links(path);
+  struct stat earlier {};
+  const bool exists = stat(target.c_str(), &earlier) == 0;
+  if (!target.has_filename() || (exists && S_ISDIR(earlier.st_mode))) cannot_write(path, "it names a folder");
+
+  if (const std::optional<int> own = own_descriptor(target); own || (exists && !S_ISREG(earlier.st_mode))) {
+    // A duplicate shares its position, so what the process has printed there is not overwritten.
+    const Descriptor stream(own ? fcntl(*own, F_DUPFD_CLOEXEC, 0) : open(target.c_str(), O_WRONLY | O_CLOEXEC));
+    if (!stream) cannot_write(path);
+    pour(produce, stream, path);
+    return;
+  }
+
+  // A rename would replace even a file that is marked read-only.
+  if (exists && faccessat(AT_FDCWD, target.c_str(), W_OK, AT_EACCESS) != 0) cannot_write(path);
+  std::error_code error;
+  fs::create_directories(folder_of(target), error);
+  if (error) cannot_write(path, fmt::format("cannot make its folder: {}", error.message()));
+
+  Draft draft(path, target);
+  if (exists) draft.inherit(earlier);
+  pour(produce, draft.file(), path);
+  draft.finish();
+}
+
+void write_file(const fs::path& path, std::string_view contents) {
+  write_file(path, [&](const Append& append) { append(contents); });
+}
+
+void abandon_writes() {
+  const std::lock_guard lock(unfinished().mutex);
+  unfinished().abandoned = true;
+  for (const fs::path& name : unfinished().names) unlink(name.c_str());
+}
+
+}  // namespace mudarun
