@@ -34,4 +34,10 @@ struct Location {
   std::string annotate(const std::string& message) const;
 };
 
+// A value from a Source, with quotes and escapes already undone.
+struct Text {
+  std::string value;
+  Location where;
+};
+
 }  // namespace mudarun

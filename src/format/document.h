@@ -1,0 +1,200 @@
+#pragma once
+
+#include <deque>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "base/view.h"
+#include "format/keys.h"
+#include "formula/expr.h"
+
+// A graph file as it is written: checked for form, with a place on everything and params still symbolic.
+namespace mudarun {
+
+enum class Mode : std::uint8_t { Stream, Graph, Optimized };
+std::string_view name_of(Mode mode);
+std::optional<Mode> parse_mode(std::string_view name);
+
+struct Binding {
+  Text name;
+  Expr value;
+};
+
+struct ParamSpec {
+  Text name;
+  std::variant<Expr, Template> value;
+};
+
+struct PathSpec {
+  Template text;
+  bool from_command_line = false;  // relative to the current directory
+};
+
+struct BufferSpec {
+  Text name;
+  std::optional<Type> type{};
+  std::optional<Expr> shape{};
+  std::optional<Text> like{};
+  std::optional<Expr> init{};
+  std::optional<PathSpec> load{};
+  std::vector<PathSpec> saves{};
+  Place place = Place::Device;
+  bool temp = false;
+};
+
+struct KernelSpec {
+  Text name;
+  std::string kind = "kernel";
+  std::optional<Template> source{};
+  std::optional<Text> code{};
+  Template entry{};
+  std::vector<std::pair<Text, Text>> defines{};
+  std::vector<Template> includes{};
+  std::vector<Template> options{};
+  std::vector<Template> links{};
+};
+
+struct LaunchSpec {
+  std::optional<Expr> threads, grid, block, shared, cluster;
+  std::vector<Binding> symbols;
+  std::vector<Expr> read_only;
+  bool cooperative = false;
+};
+
+struct NodeSpec;
+using NodeSpecs = std::vector<NodeSpec>;
+
+namespace spec {
+
+struct Fill {
+  Expr target, value;
+};
+struct Copy {
+  Expr from, to;
+};
+struct Kernel {
+  Expr call;
+};
+struct Compute {
+  std::vector<Statement> statements;
+};
+struct Swap {
+  Text first, second;
+};
+struct Group {
+  NodeSpecs body;
+};
+struct Repeat {
+  Expr count;
+  std::optional<Text> counter;
+  NodeSpecs body;
+};
+struct While {  // and `until`
+  Expr condition;
+  std::optional<Expr> most;
+  NodeSpecs body;
+};
+struct If {
+  Expr condition;
+  NodeSpecs then, otherwise;
+};
+struct Call {
+  Text graph;
+};
+struct Spawn {
+  Text graph;
+  std::optional<Expr> when, most;
+  bool now = false;
+};
+struct Event {  // `record` and `wait`
+  Text event;
+  std::optional<std::vector<Expr>> views;
+};
+struct Print {
+  Template text;
+};
+struct File {  // `save` and `load`
+  Expr view;
+  Template path;
+};
+struct GraphStep {  // `launch`, `build`, `sync` and `query`
+  Text graph;
+  std::string stream;
+  std::optional<Mode> mode;
+};
+struct Set {
+  std::vector<Binding> params;
+};
+struct Lifetime {  // from `resize` to `alloc`
+  Text buffer;
+  std::optional<Expr> shape, value;
+};
+
+}  // namespace spec
+
+struct NodeSpec {
+  NodeKind kind = NodeKind::Fill;
+  Location where;
+  std::string name;
+  std::variant<spec::Fill, spec::Copy, spec::Kernel, spec::Compute, spec::Swap, spec::Group, spec::Repeat, spec::While,
+               spec::If, spec::Call, spec::Spawn, spec::Event, spec::Print, spec::File, spec::GraphStep, spec::Set,
+               spec::Lifetime>
+      what{};
+  std::vector<Text> after{};
+  std::unique_ptr<LaunchSpec> launch{};  // null without launch keys
+
+  // The lists of nodes inside it.
+  std::vector<const NodeSpecs*> bodies() const;
+};
+
+// Calls `visit` on every node, those inside others too, in the order of the file.
+template <class Visit>
+void for_each_node(const NodeSpecs& nodes, const Visit& visit) {
+  for (const NodeSpec& node : nodes) {
+    visit(node);
+    for (const NodeSpecs* body : node.bodies()) for_each_node(*body, visit);
+  }
+}
+
+struct GraphSpec {
+  Text name;
+  NodeSpecs nodes;
+};
+
+struct ExpectationSpec {
+  std::string text;
+  Location where;
+  Expr value;
+  std::optional<Expr> equals{};
+  std::optional<Template> file{};
+  std::optional<Expr> rtol{}, atol{}, outliers{};
+};
+
+struct Document {
+  std::deque<Source> sources;    // the file, then texts from the command line
+  std::filesystem::path folder;  // that the file's paths start from
+  std::string description;
+  std::vector<ParamSpec> params;
+  std::vector<BufferSpec> buffers;
+  std::vector<KernelSpec> kernels;
+  std::vector<GraphSpec> graphs;  // `nodes` is the graph "main", and a script that launches it
+  NodeSpecs script;
+  std::vector<ExpectationSpec> expectations;
+
+  // The value of a command-line option, which errors can then point into.
+  Text add_text(std::string option, std::string value);
+};
+
+// `name` is the file's, for messages. Throws Status::BadInput.
+std::unique_ptr<Document> parse_document(std::string name, std::string text);
+
+// What --set, --load and --save do; each takes NAME=VALUE.
+void set_param(Document& document, const std::string& assignment);
+void load_buffer(Document& document, const std::string& assignment);
+void save_buffer(Document& document, const std::string& assignment);
+
+}  // namespace mudarun

@@ -1,0 +1,153 @@
+#include "format/keys.h"
+
+namespace mudarun {
+namespace {
+
+constexpr bool kRequired = true;
+
+std::vector<Keys> make_node_keys() {
+  const Key grid{"grid", Holds::Formulas, "Blocks to launch, x first."};
+  const Key block{"block", Holds::Formulas, "Threads in a block, x first."};
+  const Key body{"do", Holds::Nodes, "The nodes inside.", kRequired};
+  const Key passes{"max", Holds::Formula, "Wanting more passes than this fails the run. Default 1e6."};
+  const Key buffers{"buffers", Holds::Formulas, "The views that the event concerns. Default: all."};
+  const Key shape{"shape", Holds::Formulas, "The new extents.", kRequired};
+  std::vector<Keys> kinds = {
+      {{"fill", Holds::Formula, "Sets every element of this view."},
+       {"value", Holds::Formulas, "A formula, or a list for the last axis.", kRequired},
+       grid,
+       block},
+      {{"copy", Holds::Formula, "Copies this view."},
+       {"to", Holds::Formula, "A view of the same type and shape.", kRequired},
+       grid,
+       block},
+      {{"kernel", Holds::Formula, "Runs NAME(ARGS): a built-in kernel, or one from `kernels`."},
+       {"args", Holds::Arguments, "The arguments, where `kernel` holds the name alone."},
+       {"threads", Holds::Formulas, "Threads to launch at least, x first; in place of `grid`."},
+       grid,
+       block,
+       {"shared", Holds::Formula, "Dynamic shared memory, in bytes."},
+       {"symbols", Holds::FormulaMap, "__constant__ or __device__ variables, and the views that they take first."},
+       {"read_only", Holds::Formulas, "Buffers that the kernel only reads, though its pointers are not const."},
+       {"cooperative", Holds::Flag, "Launches cooperatively, so that the whole grid can synchronise."},
+       {"cluster", Holds::Formulas, "Blocks in a cluster, x first."}},
+      {{"compute", Holds::Statements, "Statements in NumPy's syntax, one a line."}, grid, block},
+      {{"swap", Holds::Words, "Two buffers of one type and shape trade contents."}},
+      {{"group", Holds::Word, "Names nodes that are drawn and timed as one."}, body},
+      {{"repeat", Holds::Formula, "Runs the nodes inside this many times."},
+       body,
+       {"as", Holds::Word, "Names a counter from 0."}},
+      {{"while", Holds::Formula, "Loops while this holds, testing before each pass."}, body, passes},
+      {{"until", Holds::Formula, "Loops until this holds, testing after each pass."}, body, passes},
+      {{"if", Holds::Formula, "Branches on this single value."},
+       {"then", Holds::Nodes, "The nodes that run if it holds.", kRequired},
+       {"else", Holds::Nodes, "The nodes that run otherwise."}},
+      {{"call", Holds::Word, "That graph's nodes, here."}},
+      {{"spawn", Holds::Word, "Launches that graph from the device."},
+       {"when", Holds::Formula, "Only if this holds."},
+       {"start", Holds::Word, "tail: once the launched graph ends. now: fire and forget.", false, {"tail", "now"}},
+       {"max", Holds::Formula, "How often a graph may spawn itself. Default 1e6."}},
+      {{"record", Holds::Word, "Fires this event once the earlier nodes end."}, buffers},
+      {{"wait", Holds::Word, "Later nodes start after this event's latest record."}, buffers},
+      {{"print", Holds::Text, "Prints a line, with {formula} or {formula:spec} filled in."}},
+      {{"save", Holds::Formula, "Writes this view to a file."}, {"to", Holds::Text, "The file.", kRequired}},
+      {{"load", Holds::Formula, "Reads a file into this view."}, {"from", Holds::Text, "The file.", kRequired}},
+      {{"launch", Holds::Word, "Launches that graph."},
+       {"stream", Holds::Word, "Launches on different streams overlap where they can."},
+       {"mode", Holds::Word, "Overrides --mode.", false, {"stream", "graph", "optimized"}}},
+      {{"build", Holds::Word, "Builds or updates that graph now."}},
+      {{"sync", Holds::Word, "Waits for that graph's last launch."}},
+      {{"query", Holds::Word, "Prints whether that graph is running."}},
+      {{"set", Holds::FormulaMap, "Gives params new values, in order."}},
+      {{"resize", Holds::Word, "Changes a buffer's shape; elements keep their coordinates."},
+       shape,
+       {"value", Holds::Formulas, "What new elements hold. Default 0."}},
+      {{"reserve", Holds::Word, "Grows a buffer's capacity."}, shape},
+      {{"clear", Holds::Word, "Sets every extent of a buffer to 0, keeping its capacity."}},
+      {{"shrink", Holds::Word, "Brings a buffer's capacity down to its size."}},
+      {{"free", Holds::Word, "Gives a buffer's memory back."}},
+      {{"alloc", Holds::Word, "Gives a buffer new, zeroed memory."},
+       {"shape", Holds::Formulas, "Default: its last shape."}},
+  };
+  for (Keys& keys : kinds) {
+    keys.front().required = true;
+    keys.push_back({"name", Holds::Word, "Names the node in `after`, messages and drawings."});
+    keys.push_back({"after", Holds::Words, "Earlier nodes that it also waits for."});
+  }
+  return kinds;
+}
+
+}  // namespace
+
+const Keys& file_keys() {
+  static const Keys kKeys = {
+      {"version", Holds::Formula, "The format's version: 1."},
+      {"description", Holds::Text, "What the file does."},
+      {"params", Holds::Params, "Numbers, booleans, formulas of earlier params, or {text: ...}."},
+      {"buffers", Holds::Buffers, "Arrays and single values."},
+      {"kernels", Holds::Kernels, "Your own CUDA or C++ code."},
+      {"nodes", Holds::Nodes, "One graph, launched once."},
+      {"graphs", Holds::Graphs, "Named graphs, for `run` to launch."},
+      {"run", Holds::Script, "The host's script."},
+      {"expect", Holds::Expectations, "Checked when the run ends."},
+  };
+  return kKeys;
+}
+
+const Keys& text_param_keys() {
+  static const Keys kKeys = {{"text", Holds::Text, "A param that is a text.", kRequired}};
+  return kKeys;
+}
+
+const Keys& buffer_keys() {
+  static const Keys kKeys = {
+      {"type", Holds::Word, "bool, i8 to u64, f16, bf16, f32, f64, or a NumPy name. Default f32."},
+      {"shape", Holds::Formulas, "Up to 6 extents. None: a single value."},
+      {"like", Holds::Word, "Takes the type and shape of this earlier buffer."},
+      {"init", Holds::Formulas, "First contents: a formula or a nested list. Default zeros."},
+      {"load", Holds::Text, "First contents, from this file."},
+      {"save", Holds::Text, "Written to this file when the run ends."},
+      {"place", Holds::Word, "Where it lives; host memory is pinned.", false, {"device", "host"}},
+      {"temp", Holds::Flag, "Scratch, which may never be stored."},
+  };
+  return kKeys;
+}
+
+const Keys& kernel_keys() {
+  static const Keys kKeys = {
+      {"source", Holds::Text, "The file that holds it."},
+      {"code", Holds::Text, "Its source, inline."},
+      {"entry", Holds::Text, "Its C++ name, with template arguments. Default: its name here."},
+      {"kind",
+       Holds::Word,
+       "A __global__ function, a launch function to capture, or a host function.",
+       false,
+       {"kernel", "capture", "host"}},
+      {"defines", Holds::FormulaMap, "Macros: formulas of params, or plain words."},
+      {"include", Holds::Texts, "Folders of headers."},
+      {"options", Holds::Texts, "Compiler options."},
+      {"link", Holds::Texts, "Libraries that a capture or host function needs."},
+  };
+  return kKeys;
+}
+
+const Keys& expectation_keys() {
+  static const Keys kKeys = {
+      {"value", Holds::Formula, "What is checked.", kRequired},
+      {"equals", Holds::Formulas, "What it should be: a formula or a list."},
+      {"file", Holds::Text, "Stored values, in place of `equals`."},
+      {"rtol", Holds::Formula, "Tolerance relative to the expected value. Default 0."},
+      {"atol", Holds::Formula, "Absolute tolerance. Default 0."},
+      {"outliers", Holds::Formula, "The fraction of elements that may miss. Default 0."},
+  };
+  return kKeys;
+}
+
+std::span<const Keys> node_keys() {
+  static const std::vector<Keys> kKinds = make_node_keys();
+  return kKinds;
+}
+
+std::string_view name_of(NodeKind kind) { return node_keys()[static_cast<std::size_t>(kind)].front().name; }
+
+}  // namespace mudarun

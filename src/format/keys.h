@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+// Every key of a graph file. The parser checks files against these tables, and the JSON Schema is made from them.
+namespace mudarun {
+
+// What a key's value is.
+enum class Holds : std::uint8_t {
+  Word,   // a name, or one of Key::choices
+  Words,  // one name or a list of them
+  Flag,
+  Text,      // with {formula} in it, or free text
+  Texts,     // one text or a list of them
+  Formula,   // a view or a kernel call too
+  Formulas,  // one formula, or lists of them nested to any depth
+  Statements,
+  Arguments,  // a list or a map of Formulas
+  FormulaMap,
+  Params,
+  Buffers,
+  Kernels,
+  Nodes,
+  Graphs,
+  Script,
+  Expectations,
+};
+
+struct Key {
+  std::string_view name;
+  Holds holds;
+  std::string_view description;
+  bool required = false;
+  std::vector<std::string_view> choices{};
+};
+
+using Keys = std::vector<Key>;
+
+enum class NodeKind : std::uint8_t {
+  Fill,
+  Copy,
+  Kernel,
+  Compute,
+  Swap,
+  Group,
+  Repeat,
+  While,
+  Until,
+  If,
+  Call,
+  Spawn,
+  Record,
+  Wait,
+  Print,
+  Save,
+  Load,
+  // Steps of the `run` script alone:
+  Launch,
+  Build,
+  Sync,
+  Query,
+  Set,
+  Resize,
+  Reserve,
+  Clear,
+  Shrink,
+  Free,
+  Alloc,
+};
+
+constexpr bool is_script_step(NodeKind kind) { return kind >= NodeKind::Launch; }
+
+const Keys& file_keys();
+const Keys& text_param_keys();
+const Keys& buffer_keys();
+const Keys& kernel_keys();
+const Keys& expectation_keys();
+// The keys of each kind of node, in the order of NodeKind. The first key names the kind.
+std::span<const Keys> node_keys();
+
+std::string_view name_of(NodeKind kind);
+
+}  // namespace mudarun

@@ -1,0 +1,55 @@
+#include "base/error.h"
+#include "base/text.h"
+#include "format/document.h"
+#include "formula/parser.h"
+
+namespace mudarun {
+namespace {
+
+// Splits NAME=VALUE, and finds the spec of that name.
+template <class Spec>
+std::pair<Spec&, Text> find_assigned(Document& document, std::vector<Spec>& specs, const std::string& option,
+                                     const std::string& assignment, std::string_view what) {
+  const Text whole = document.add_text(option, assignment);
+  const std::size_t equals = assignment.find('=');
+  if (equals == std::string::npos) fail(whole.where, "expected the name of a {}, '=' and a value", what);
+  const std::string_view name = trim(std::string_view(assignment).substr(0, equals));
+  std::vector<std::string> names;
+  for (Spec& spec : specs) {
+    if (spec.name.value == name) return {spec, {assignment.substr(equals + 1), {whole.where.source, equals + 1}}};
+    names.push_back(spec.name.value);
+  }
+  fail(whole.where, "the file has no {} {}{}", what, quote(name), suggest(name, names));
+}
+
+std::pair<BufferSpec&, PathSpec> find_path(Document& document, const std::string& option,
+                                           const std::string& assignment) {
+  const auto [buffer, path] = find_assigned(document, document.buffers, option, assignment, "buffer");
+  if (buffer.temp)
+    fail(path.where, "{} is a temp buffer, which holds nothing outside a launch", quote(buffer.name.value));
+  return {buffer, {parse_template(path), true}};
+}
+
+}  // namespace
+
+void set_param(Document& document, const std::string& assignment) {
+  const auto [param, value] = find_assigned(document, document.params, "--set", assignment, "param");
+  if (std::holds_alternative<Template>(param.value)) {
+    param.value = parse_template(value);
+  } else {
+    param.value = parse_param(value);
+  }
+}
+
+void load_buffer(Document& document, const std::string& assignment) {
+  auto [buffer, path] = find_path(document, "--load", assignment);
+  buffer.init.reset();
+  buffer.load = std::move(path);
+}
+
+void save_buffer(Document& document, const std::string& assignment) {
+  auto [buffer, path] = find_path(document, "--save", assignment);
+  buffer.saves.push_back(std::move(path));
+}
+
+}  // namespace mudarun

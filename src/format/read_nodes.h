@@ -1,0 +1,13 @@
+#pragma once
+
+#include "format/document.h"
+#include "format/yaml_tree.h"
+
+namespace mudarun {
+
+enum class NodesOf : std::uint8_t { Graph, Script };
+
+// The list under `key`.
+NodeSpecs read_nodes(const YamlNode& list, std::string_view key, NodesOf owner);
+
+}  // namespace mudarun

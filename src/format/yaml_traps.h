@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "base/source.h"
+
+// What YAML reads otherwise than its writer meant, explained.
+namespace mudarun {
+
+// Reports the YAML library's complaint with the likely cause.
+[[noreturn]] void fail_on_syntax(Location where, const std::string& complaint);
+
+// Each throws if YAML has misread the scalar without complaint.
+void check_plain_scalar(const Text& scalar, bool in_braces, bool is_key);
+void check_quoted_scalar(const Text& scalar);
+
+}  // namespace mudarun

@@ -1,0 +1,277 @@
+#include "formula/parser.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/text.h"
+#include "formula/lexer.h"
+
+namespace mudarun {
+namespace {
+
+// Python's, from the loosest.
+enum Precedence { kNone, kOr, kAnd, kNot, kCompare, kBitOr, kBitXor, kBitAnd, kShift, kSum, kProduct, kSign, kPower };
+
+Precedence precedence_of(const Token& token) {
+  static constexpr std::array<std::pair<std::string_view, Precedence>, 20> kTable = {{
+      {"or", kOr},      {"and", kAnd},    {"<", kCompare},  {"<=", kCompare}, {">", kCompare},
+      {">=", kCompare}, {"==", kCompare}, {"!=", kCompare}, {"|", kBitOr},    {"^", kBitXor},
+      {"&", kBitAnd},   {"<<", kShift},   {">>", kShift},   {"+", kSum},      {"-", kSum},
+      {"*", kProduct},  {"/", kProduct},  {"//", kProduct}, {"%", kProduct},  {"**", kPower},
+  }};
+  for (const auto& [text, precedence] : kTable) {
+    if (token.text == text) return precedence;
+  }
+  return kNone;
+}
+
+std::string_view advice_on(std::string_view token) {
+  if (token == "&&" || token == "||" || token == "!") return "; write 'and', 'or' and 'not'";
+  if (token == "?" || token == "if") return "; write where(condition, a, b)";
+  if (token == "=") return "; '==' compares";
+  if (token == "@") return "; the gemm kernel multiplies matrices";
+  if (token == ".") return "; functions take no prefix, and values have no methods";
+  if (token == ",") return "; decimals are written with a point";
+  return {};
+}
+
+void add(Expr& parent, Expr child) {
+  parent.height = std::max(parent.height, child.height + 1);
+  if (parent.height > limits::kFormulaChain) {
+    fail(child.where, "a formula may chain at most {} operations; split it over several nodes", limits::kFormulaChain);
+  }
+  parent.args.push_back(std::move(child));
+}
+
+Expr leaf(Expr::Kind kind, const Token& token) { return {kind, 1, token.where, std::string(token.text)}; }
+
+class Parser {
+ public:
+  explicit Parser(Lexer lexer) : lexer_(lexer), token_(lexer_.next()) {}
+
+  Expr whole_formula() {
+    Expr formula = expression();
+    if (token_.kind != Token::Kind::End) unexpected("an operator");
+    return formula;
+  }
+
+  std::vector<Statement> statements() {
+    std::vector<Statement> all;
+    while (token_.kind != Token::Kind::End) {
+      if (token_.kind == Token::Kind::Newline) {
+        advance();
+        continue;
+      }
+      all.push_back(statement());
+      if (token_.kind != Token::Kind::End && token_.kind != Token::Kind::Newline) unexpected("an operator");
+    }
+    if (all.empty()) unexpected("a statement such as y = 2 * x");
+    return all;
+  }
+
+ private:
+  Token advance() { return std::exchange(token_, lexer_.next()); }
+
+  bool accept(std::string_view text) {
+    if (token_.text != text) return false;
+    advance();
+    return true;
+  }
+
+  [[noreturn]] void unexpected(std::string_view wanted) const {
+    if (token_.kind == Token::Kind::End || token_.kind == Token::Kind::Newline) {
+      fail(token_.where, "expected {}, but the formula ends here", wanted);
+    }
+    fail(token_.where, "expected {}, not {}{}", wanted, quote(token_.text), advice_on(token_.text));
+  }
+
+  Statement statement() {
+    Statement result{postfix(), std::nullopt, {}};
+    if (result.target.base().kind != Expr::Kind::Name)
+      fail(result.target.where, "only a name or a view can be assigned to");
+    if (accept("+=")) {
+      result.update = Operation::Add;
+    } else if (accept("-=")) {
+      result.update = Operation::Subtract;
+    } else if (accept("*=")) {
+      result.update = Operation::Multiply;
+    } else if (accept("/=")) {
+      result.update = Operation::Divide;
+    } else if (!accept("=")) {
+      unexpected("'=', '+=', '-=', '*=' or '/='");
+    }
+    result.value = expression();
+    return result;
+  }
+
+  // A part that stands inside brackets or after a sign.
+  Expr nested(Precedence loosest = kOr) {
+    if (++depth_ > limits::kFormulaDepth)
+      fail(token_.where, "a formula may nest at most {} deep", limits::kFormulaDepth);
+    Expr inner = expression(loosest);
+    --depth_;
+    return inner;
+  }
+
+  Expr expression(Precedence loosest = kOr) {
+    Expr left = prefixed(loosest);
+    for (Precedence level = precedence_of(token_); level >= loosest; level = precedence_of(token_)) {
+      Expr joined = leaf(level == kCompare ? Expr::Kind::Compare : Expr::Kind::Operator, token_);
+      add(joined, std::move(left));
+      do {
+        const Token symbol = advance();
+        if (level == kCompare) add(joined, leaf(Expr::Kind::Operator, symbol));
+        add(joined, level == kPower ? nested(kSign) : expression(static_cast<Precedence>(level + 1)));
+      } while (level == kCompare && precedence_of(token_) == kCompare);
+      left = std::move(joined);
+    }
+    return left;
+  }
+
+  Expr prefixed(Precedence loosest) {
+    const bool negation = token_.text == "not" && loosest <= kNot;
+    if (!negation && token_.text != "-" && token_.text != "+" && token_.text != "~") return postfix();
+    Expr result = leaf(Expr::Kind::Operator, advance());
+    add(result, nested(negation ? kNot : kSign));
+    return result.name == "+" ? std::move(result.args.front()) : std::move(result);
+  }
+
+  Expr postfix() {
+    Expr value = atom();
+    while (accept("[")) {
+      Expr indexed{Expr::Kind::Index, 1, value.where};
+      add(indexed, std::move(value));
+      if (token_.text == "]") unexpected("an index");
+      items(indexed, "]", &Parser::subscript);
+      value = std::move(indexed);
+    }
+    return value;
+  }
+
+  void items(Expr& parent, std::string_view close, Expr (Parser::*item)()) {
+    while (!accept(close)) {
+      add(parent, (this->*item)());
+      if (token_.text != close && !accept(",")) unexpected(fmt::format("',' or '{}'", close));
+    }
+  }
+
+  Expr subscript() {
+    if (token_.text == "...") return leaf(Expr::Kind::Ellipsis, advance());
+    const auto part = [&] {
+      const bool left_out = token_.text == ":" || token_.text == "," || token_.text == "]";
+      return left_out ? Expr{Expr::Kind::None, 1, token_.where} : nested();
+    };
+    Expr slice{Expr::Kind::Slice, 1, token_.where};
+    Expr first = token_.text == ":" ? part() : nested();
+    if (!accept(":")) return first;
+    add(slice, std::move(first));
+    add(slice, part());
+    add(slice, accept(":") ? part() : Expr{Expr::Kind::None, 1, token_.where});
+    return slice;
+  }
+
+  Expr element() { return nested(); }
+
+  Expr argument() {
+    Expr value = nested();
+    if (value.kind != Expr::Kind::Name || !accept("=")) return value;
+    value.kind = Expr::Kind::Keyword;
+    add(value, nested());
+    return value;
+  }
+
+  Expr atom() {
+    if (token_.kind == Token::Kind::Number) {
+      const Token token = advance();
+      return {Expr::Kind::Number, 1, token.where, {}, {}, token.number};
+    }
+    if (token_.kind == Token::Kind::String) {
+      const Token token = advance();
+      return {Expr::Kind::String, 1, token.where, std::string(token.text.substr(1, token.text.size() - 2))};
+    }
+    if (token_.text == "None") return leaf(Expr::Kind::None, advance());
+    if (token_.kind == Token::Kind::Name && precedence_of(token_) == kNone && token_.text != "not") {
+      Expr name = leaf(Expr::Kind::Name, advance());
+      if (accept("(")) {
+        name.kind = Expr::Kind::Call;
+        items(name, ")", &Parser::argument);
+      }
+      return name;
+    }
+    Expr list = leaf(Expr::Kind::List, token_);
+    if (accept("[")) {
+      items(list, "]", &Parser::element);
+      return list;
+    }
+    if (!accept("(")) unexpected("a value");
+    Expr inner = nested();
+    if (accept(")")) return inner;
+    if (!accept(",")) unexpected("')'");
+    add(list, std::move(inner));
+    items(list, ")", &Parser::element);
+    return list;
+  }
+
+  Lexer lexer_;
+  Token token_;
+  int depth_ = 0;
+};
+
+Expr parse_whole(const Text& text, Lexer::Options options) {
+  Locator locator(text);
+  return Parser(Lexer(text, locator, 0, text.value.size(), options)).whole_formula();
+}
+
+// The colon that starts a format spec is the first one outside brackets.
+std::size_t find_spec(std::string_view text, std::size_t begin, std::size_t end) {
+  int open = 0;
+  for (std::size_t at = begin; at < end; ++at) {
+    open += text[at] == '(' || text[at] == '[' ? 1 : text[at] == ')' || text[at] == ']' ? -1 : 0;
+    if (text[at] == ':' && open == 0) return at;
+  }
+  return end;
+}
+
+}  // namespace
+
+Expr parse_formula(const Text& text) { return parse_whole(text, {}); }
+Expr parse_param(const Text& text) { return parse_whole(text, {.whole_exponents = true}); }
+
+std::vector<Statement> parse_statements(const Text& text) {
+  Locator locator(text);
+  return Parser(Lexer(text, locator, 0, text.value.size(), {.newlines = true})).statements();
+}
+
+Template parse_template(const Text& text) {
+  const std::string& value = text.value;
+  Locator locator(text);
+  Template result{text.where, {Template::Part{}}};
+  for (std::size_t at = 0; at < value.size(); ++at) {
+    const char c = value[at];
+    const bool brace = c == '{' || c == '}';
+    if (!brace || value[at + 1] == c) {
+      result.parts.back().literal += c;
+      at += brace ? 1 : 0;
+      continue;
+    }
+    const std::size_t close = value.find('}', at);
+    if (c == '}' || close == std::string::npos)
+      fail(locator.at(at), "this '{0}' has no partner; '{0}{0}' writes one", c);
+    const std::size_t colon = find_spec(value, at + 1, close);
+    result.parts.back().formula = Parser(Lexer(text, locator, at + 1, colon, {})).whole_formula();
+    if (colon < close) result.parts.back().spec = value.substr(colon + 1, close - colon - 1);
+    result.parts.emplace_back();
+    at = close;
+  }
+  return result;
+}
+
+bool is_reserved(std::string_view word) {
+  constexpr std::array<std::string_view, 12> kWords = {"and", "or",  "not",  "None",  "null", "pi",
+                                                       "inf", "nan", "true", "false", "True", "False"};
+  return std::find(kWords.begin(), kWords.end(), word) != kWords.end();
+}
+
+}  // namespace mudarun
