@@ -12,7 +12,7 @@
 namespace mudarun {
 namespace {
 
-constexpr std::array kFormats = {&io::kNpy, &io::kRaw};
+constexpr std::array kFormats = {&io::kNpy, &io::kCsv, &io::kTsv, &io::kPng, &io::kRaw};
 
 const io::Format& format_of(const std::filesystem::path& path) {
   const std::string name = lower_case(path.filename().string());

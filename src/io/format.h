@@ -21,6 +21,9 @@ struct Format {
 };
 
 extern const Format kNpy;
+extern const Format kCsv;
+extern const Format kTsv;
+extern const Format kPng;
 extern const Format kRaw;
 
 // Hands `elements` of type `from` to the sink as `to`, a chunk at a time.

@@ -30,16 +30,19 @@ inline std::string describe(const Array& array) {
   return text;
 }
 
+inline std::string without_folder(const TempFolder& folder, std::string text) {
+  const std::string prefix = folder.path() / "";
+  for (std::size_t at = 0; (at = text.find(prefix)) != std::string::npos;) text.erase(at, prefix.size());
+  return text;
+}
+
 // "exit 2: message" for what `work` throws, with the folder left out of the paths.
 template <class Work>
 std::string error_of(const TempFolder& folder, Work work) {
   try {
     work();
   } catch (const Error& error) {
-    std::string text = fmt::format("exit {}: {}", static_cast<int>(error.status()), error.what());
-    const std::string prefix = folder.path() / "";
-    if (const std::size_t at = text.find(prefix); at != std::string::npos) text.erase(at, prefix.size());
-    return text;
+    return without_folder(folder, fmt::format("exit {}: {}", static_cast<int>(error.status()), error.what()));
   }
   return "no error";
 }

@@ -1,0 +1,134 @@
+#include "io/csv_number.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <cstdlib>
+#include <limits>
+#include <utility>
+
+#include "base/text.h"
+
+namespace mudarun::io {
+namespace {
+
+constexpr std::string_view kDigits = "0123456789";
+constexpr std::string_view kMinusSign = "\u2212";
+
+static_assert(std::numeric_limits<long double>::digits >= 64, "64-bit integers pass through a long double");
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
+bool all_digits(std::string_view text) { return std::all_of(text.begin(), text.end(), is_digit); }
+
+bool take(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+std::optional<Scalar> as_integer(const std::string& plain, Type type) {
+  const long double exact = std::strtold(plain.c_str(), nullptr);
+  const int bits = type == Type::Bool ? 1 : static_cast<int>(8 * size_bytes(type));
+  const long double least = type == Type::Bool || is_unsigned(type) ? 0 : -std::ldexp(1.0L, bits - 1);
+  if (exact != std::trunc(exact) || exact < least || exact >= least + std::ldexp(1.0L, bits)) return std::nullopt;
+  return (exact < 0 ? Scalar::of(static_cast<std::int64_t>(exact))
+                    : Scalar{Type::U64, static_cast<std::uint64_t>(exact)})
+      .to(type);
+}
+
+// As in 1,234.5 and 1 234 567.
+bool has_thousands_separator(std::string_view cell) {
+  take(cell, "-");
+  const std::size_t leading = cell.find_first_not_of(kDigits);
+  if (leading < 1 || leading > 3) return false;
+  cell.remove_prefix(leading);
+  const bool separated = take(cell, ",") || take(cell, ".") || take(cell, " ") || take(cell, "'") ||
+                         take(cell, "\u00A0") || take(cell, "\u202F") || take(cell, "\u2019");
+  return separated && std::min(cell.find_first_not_of(kDigits), cell.size()) == 3 && is_digit(cell.back());
+}
+
+}  // namespace
+
+std::optional<Scalar> CsvNumber::as(Type type) const {
+  if (!is_float(type)) return as_integer(plain, type);
+  Scalar rounded = Scalar::of(value).to(type);
+  // Rounding twice, by way of f64, can miss the f32 that the digits were written for.
+  if (float direct = 0;
+      type == Type::F32 && std::from_chars(plain.data(), plain.data() + plain.size(), direct).ec == std::errc()) {
+    rounded = Scalar::read(type, &direct);
+  }
+  if (std::isinf(rounded.as_double()) && !is_letter(plain.back())) return std::nullopt;
+  return rounded;
+}
+
+bool CsvNumber::loses_digits() const {
+  return std::abs(value) >= 0x1p53 && all_digits(std::string_view(plain).substr(1)) &&
+         fmt::format("{:.0f}", value) != plain;
+}
+
+std::optional<CsvNumber> parse_number(std::string_view cell) {
+  if (cell.empty()) return std::nullopt;
+  if (is_letter(cell[0])) {
+    const std::string word = lower_case(cell);
+    if (word == "true") return CsvNumber{"1", 1};
+    if (word == "false") return CsvNumber{"0", 0};
+  }
+  CsvNumber number;
+  if (take(cell, "-") || take(cell, kMinusSign)) {
+    number.plain = "-";
+  } else if (take(cell, "+") && cell.starts_with('-')) {
+    return std::nullopt;
+  }
+  const std::size_t sign = number.plain.size();
+  number.plain += cell;
+  const std::size_t mark = std::min(cell.find('.'), cell.find(','));
+  if (mark != std::string_view::npos) {
+    // In "1," the comma separates cells.
+    if (cell.back() == ',') return std::nullopt;
+    number.mark = std::exchange(number.plain[sign + mark], '.');
+    number.could_be_thousands =
+        mark >= 1 && mark <= 3 && cell[0] != '0' && cell.size() == mark + 4 && all_digits(cell.substr(mark + 1));
+  }
+  const char* const last = number.plain.data() + number.plain.size();
+  const auto [end, error] = std::from_chars(number.plain.data(), last, number.value);
+  if (end != last || error == std::errc::invalid_argument) return std::nullopt;
+  // from_chars does not say whether it is too large or too small.
+  if (error == std::errc::result_out_of_range) number.value = std::strtod(number.plain.c_str(), nullptr);
+  return number;
+}
+
+bool is_missing_value(std::string_view cell) {
+  constexpr std::array<std::string_view, 18> kMarkers = {"na",    "n/a",   "<na>",   "null",   "none",    "-",
+                                                         "?",     "#n/a",  "#nv",    "#na",    "#div/0!", "#value!",
+                                                         "#ref!", "#num!", "#name?", "#null!", "#spill!", "#wert!"};
+  return std::find(kMarkers.begin(), kMarkers.end(), lower_case(cell)) != kMarkers.end();
+}
+
+bool looks_like_data(std::string_view cell) {
+  // "2024 results" is a label.
+  constexpr int kMostUnitLetters = 3;
+  if (parse_number(cell) || is_missing_value(cell)) return true;
+  const std::size_t digit = cell.find_first_of(kDigits);
+  if (digit == std::string_view::npos || std::any_of(cell.begin(), cell.begin() + digit, is_letter)) return false;
+  // A currency sign or a quote may come first, but not a word in another script.
+  if (digit > std::string_view("-\u20AC ").size()) return false;
+  return std::count_if(cell.begin(), cell.end(), [](char c) { return is_letter(c) && c != 'e' && c != 'E'; }) <=
+         kMostUnitLetters;
+}
+
+std::string why_no_number(std::string_view cell) {
+  if (cell.empty()) return "the cell is empty; write nan for a missing value";
+  if (is_missing_value(cell)) return quote(cell) + " is not a number; write nan for a missing value";
+  if (has_thousands_separator(cell)) return quote(cell) + " has thousands separators; save the numbers without them";
+  const std::size_t gap = cell.find_first_of(" |");
+  if (gap != std::string_view::npos && parse_number(cell.substr(0, gap)) && is_digit(cell.back())) {
+    return quote(cell) + " is not one number; separate the columns with commas, semicolons or tabs";
+  }
+  return quote(cell) + " is not a number";
+}
+
+}  // namespace mudarun::io

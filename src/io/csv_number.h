@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/scalar.h"
+
+// What one cell of a spreadsheet holds.
+namespace mudarun::io {
+
+struct CsvNumber {
+  std::string plain;  // as std::from_chars reads it
+  double value = 0;   // infinite if it is too large
+  char mark = '\0';   // its decimal point or comma
+  // Whether the mark could separate thousands, as in 1.234 but not in 0.234 or 1.23.
+  bool could_be_thousands = false;
+
+  // Nothing if the type has no such value. Floats are rounded.
+  std::optional<Scalar> as(Type type) const;
+  // Whether it is written as an integer, and f64 rounds it.
+  bool loses_digits() const;
+};
+
+// Takes a decimal point or comma, an exponent, nan, inf, true and false.
+std::optional<CsvNumber> parse_number(std::string_view cell);
+
+// NA, #DIV/0! and the like.
+bool is_missing_value(std::string_view cell);
+
+// Whether a cell was meant as a value rather than a label: "1.5", but also "1.5 kg", "$5" and "N/A".
+bool looks_like_data(std::string_view cell);
+
+// What to tell the user about a cell that parse_number refuses.
+std::string why_no_number(std::string_view cell);
+
+}  // namespace mudarun::io

@@ -1,0 +1,86 @@
+#include "io/csv_rows.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "io/csv_number.h"
+
+namespace mudarun::io {
+namespace {
+
+constexpr std::size_t kNowhere = std::string_view::npos;
+
+// Also trims no-break spaces, and the byte order marks that joining files leaves in the middle.
+std::string_view strip(std::string_view cell) {
+  for (std::size_t before = kNowhere; cell.size() != before;) {
+    before = cell.size();
+    cell = trim(cell);
+    for (const std::string_view space : {"\u00A0", "\u202F", "\uFEFF"}) {
+      if (cell.starts_with(space)) cell.remove_prefix(space.size());
+      if (cell.ends_with(space)) cell.remove_suffix(space.size());
+    }
+  }
+  return cell;
+}
+
+// A row that starts with a spreadsheet's #N/A is data.
+bool is_comment(std::string_view line) {
+  line = strip(line);
+  return line.starts_with('#') && !is_missing_value(strip(line.substr(0, line.find_first_of(",;\t"))));
+}
+
+std::size_t closing_quote(std::string_view text, std::size_t opening) {
+  std::size_t at = text.find('"', opening + 1);
+  while (at != kNowhere && text.substr(at).starts_with("\"\"")) at = text.find('"', at + 2);
+  return at;
+}
+
+}  // namespace
+
+bool CsvRows::next(CsvRow& row) {
+  while (!rest_.empty()) {
+    const std::string_view line = rest_.substr(0, rest_.find('\n'));
+    row.line = line_;
+    row.cells.clear();
+    if (is_comment(line)) {
+      rest_.remove_prefix(line.size());
+    } else {
+      row.cells.push_back(take_cell());
+      while (rest_.starts_with(separator_)) {
+        rest_.remove_prefix(1);
+        row.cells.push_back(take_cell());
+      }
+    }
+    if (!rest_.empty()) rest_.remove_prefix(1);
+    ++line_;
+    // pandas writes a missing value in a single column as "".
+    if (line == "\"\"" || std::any_of(row.cells.begin(), row.cells.end(), [](auto cell) { return !cell.empty(); })) {
+      return true;
+    }
+  }
+  return false;
+}
+
+std::string_view CsvRows::take_cell() {
+  const auto end_after = [&](std::size_t start) {
+    while (start < rest_.size() && rest_[start] != separator_ && rest_[start] != '\n') ++start;
+    return start;
+  };
+  std::size_t end = end_after(0);
+  std::string_view cell = strip(rest_.substr(0, end));
+  if (cell.starts_with('"')) {
+    const std::size_t opening = cell.data() - rest_.data();
+    const std::size_t closing = closing_quote(rest_, opening);
+    const std::size_t quoted_end = closing == kNowhere ? end : end_after(closing);
+    if (closing != kNowhere && strip(rest_.substr(closing, quoted_end - closing)) == "\"") {
+      const std::string_view inside = rest_.substr(opening + 1, closing - opening - 1);
+      line_ += std::count(inside.begin(), inside.end(), '\n');
+      cell = strip(inside);
+      end = quoted_end;
+    }
+  }
+  rest_.remove_prefix(end);
+  return cell;
+}
+
+}  // namespace mudarun::io
