@@ -24,18 +24,23 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp ../kernels/*.cpp ../kernels/*.
 list(FILTER sources EXCLUDE REGEX "/cli/main\\.cpp$")
 mudarun_keep_buildable(sources)
 
+# What everything that includes our headers is built with.
+add_library(mudarun_options INTERFACE)
+target_include_directories(mudarun_options INTERFACE . ${CMAKE_CURRENT_BINARY_DIR}/embedded)
+target_include_directories(mudarun_options SYSTEM INTERFACE ${STB_INCLUDE_DIR})
+target_link_libraries(mudarun_options INTERFACE CLI11::CLI11 Eigen3::Eigen nlohmann_json::nlohmann_json spdlog::spdlog
+                                                TBB::tbb yaml-cpp::yaml-cpp ${CMAKE_DL_LIBS})
+target_compile_definitions(mudarun_options INTERFACE MUDARUN_HAS_CUDA=$<BOOL:${CUDAToolkit_FOUND}>
+                                                     MUDARUN_VERSION="${PROJECT_VERSION}")
+set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion $<$<BOOL:${MUDARUN_STRICT}>:-Werror>)
+target_compile_options(mudarun_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
+if(CUDAToolkit_FOUND)
+  target_link_libraries(mudarun_options INTERFACE CUDA::cudart_static)
+endif()
+
 # An object library, so that the linker keeps the kernels that register themselves.
 add_library(mudarun_core OBJECT ${sources})
-target_include_directories(mudarun_core PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
-target_link_libraries(mudarun_core PUBLIC CLI11::CLI11 Eigen3::Eigen nlohmann_json::nlohmann_json spdlog::spdlog
-                                          TBB::tbb yaml-cpp ${CMAKE_DL_LIBS})
-target_compile_definitions(mudarun_core PUBLIC MUDARUN_HAS_CUDA=$<BOOL:${CUDAToolkit_FOUND}>
-                                        PRIVATE MUDARUN_VERSION="${PROJECT_VERSION}")
-target_compile_options(mudarun_core PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion;-Wno-sign-conversion>"
-                                           "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${MUDARUN_STRICT}>>:-Werror>")
-if(CUDAToolkit_FOUND)
-  target_link_libraries(mudarun_core PUBLIC CUDA::cudart_static)
-endif()
+target_link_libraries(mudarun_core PUBLIC mudarun_options)
 
 # The loops that evaluate formulas on the host rely on the vectoriser.
 set_source_files_properties(base/convert.cpp base/operation.cpp eval/elements.cpp
@@ -45,4 +50,5 @@ if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/main.cpp)
   add_executable(mudarun cli/main.cpp)
   target_link_libraries(mudarun PRIVATE mudarun_core)
   set_target_properties(mudarun PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  include(package/package.cmake)
 endif()

@@ -1,11 +1,34 @@
 find_package(doctest REQUIRED)
+find_package(Python3 COMPONENTS Interpreter)
+
+add_library(mudarun_test_options INTERFACE)
+target_include_directories(mudarun_test_options INTERFACE .)
+target_link_libraries(mudarun_test_options INTERFACE mudarun_options doctest::doctest)
+# Tests spend their time in the product, and unoptimised they compile several times sooner.
+target_compile_options(mudarun_test_options INTERFACE -O0)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
 mudarun_keep_buildable(sources)
 add_executable(mudarun_tests ${sources})
-target_include_directories(mudarun_tests PRIVATE .)
-target_link_libraries(mudarun_tests PRIVATE mudarun_core doctest::doctest)
+target_link_libraries(mudarun_tests PRIVATE mudarun_core mudarun_test_options)
 target_compile_definitions(mudarun_tests PRIVATE MUDARUN_ROOT="${PROJECT_SOURCE_DIR}")
-# Tests spend their time in the product, and unoptimised they compile several times sooner.
-target_compile_options(mudarun_tests PRIVATE -O0)
-add_test(NAME unit COMMAND mudarun_tests)
+
+add_test(NAME unit COMMAND mudarun_tests --test-suite-exclude=gpu,slow)
+foreach(suite gpu slow)
+  add_test(NAME ${suite} COMMAND mudarun_tests --test-suite=${suite})
+  set_tests_properties(${suite} PROPERTIES LABELS ${suite} SKIP_RETURN_CODE 77 RUN_SERIAL ON)
+endforeach()
+
+# End-to-end tests of the program, written for unittest.
+if(TARGET mudarun AND Python3_FOUND)
+  file(GLOB_RECURSE scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.py)
+  foreach(script IN LISTS scripts)
+    get_filename_component(folder ${CMAKE_CURRENT_SOURCE_DIR}/${script} DIRECTORY)
+    get_filename_component(module ${script} NAME_WE)
+    add_test(NAME ${script} COMMAND Python3::Interpreter -B -m unittest -v ${module} WORKING_DIRECTORY ${folder})
+    set_tests_properties(${script} PROPERTIES ENVIRONMENT
+      "MUDARUN=$<TARGET_FILE:mudarun>;MUDARUN_SANITIZE=${MUDARUN_SANITIZE};PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}")
+  endforeach()
+endif()
+
+add_subdirectory(fuzz)

@@ -1,0 +1,37 @@
+# `cmake --install` and the tarball bring their own copies of the shared libraries. The .deb depends on the system's.
+include(GNUInstallDirs)
+
+set_target_properties(mudarun PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/mudarun")
+install(TARGETS mudarun RUNTIME_DEPENDENCY_SET needed RUNTIME COMPONENT program)
+# The C and C++ runtimes stay the system's, since users' kernels are compiled against them and loaded into the process.
+install(RUNTIME_DEPENDENCY_SET needed
+        PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+)\\.so"
+        LIBRARY DESTINATION lib/mudarun COMPONENT libraries)
+
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/graphs DESTINATION ${CMAKE_INSTALL_DATADIR}/mudarun COMPONENT program)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/kernels DESTINATION ${CMAKE_INSTALL_DATADIR}/mudarun COMPONENT program
+        FILES_MATCHING PATTERN README.md PATTERN cuda EXCLUDE)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/mudarun COMPONENT program OPTIONAL)
+install(FILES ${CMAKE_CURRENT_LIST_DIR}/completion.bash RENAME mudarun
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions COMPONENT program)
+install(FILES ${CMAKE_CURRENT_LIST_DIR}/completion.zsh RENAME _mudarun
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions COMPONENT program)
+
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_PACKAGE_CONTACT "The mudarun developers")
+set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/packages)
+set(CPACK_SYSTEM_NAME linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "Infers the dependencies between the steps of a graph file, and runs,\nbenchmarks and draws it, on an NVIDIA GPU or on the CPU.")
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "g++, graphviz")
+set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_BINARY_DIR}/each_package.cmake)
+file(CONFIGURE OUTPUT ${CPACK_PROJECT_CONFIG_FILE} CONTENT [[
+if(CPACK_GENERATOR STREQUAL DEB)
+  set(CPACK_INSTALL_CMAKE_PROJECTS "@PROJECT_BINARY_DIR@;mudarun;program;/")
+endif()
+]] @ONLY)
+set(CPACK_VERBATIM_VARIABLES ON)
+include(CPack)

@@ -1,0 +1,8 @@
+#include "fuzz/array_round_trip.h"
+#include "fuzz/harness.h"
+
+void mudarun::test::fuzz(std::string_view input) {
+  static const MemoryFile csv("input.csv");
+  static const MemoryFile tsv("input.tsv");
+  check_round_trip(input.size() % 2 == 0 ? csv : tsv, input, {kAllTypes[input.size() % kAllTypes.size()], {}});
+}
