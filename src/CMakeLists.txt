@@ -19,6 +19,8 @@ function(mudarun_embed file)
 endfunction()
 
 mudarun_embed(base/scalar_math.h)
+mudarun_embed(compile/probe.h)
+mudarun_embed(compile/probe_call.h)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp ../kernels/*.cpp ../kernels/*.cu)
 list(FILTER sources EXCLUDE REGEX "/cli/main\\.cpp$")

@@ -90,6 +90,8 @@ struct UserModule {
   EntryKind kind = EntryKind::Kernel;
   std::map<std::string, ModuleEntry> entries;   // by Wanted::name
   std::map<std::string, ModuleSymbol> symbols;  // by Wanted::name
+  // How the source spells each of the entries' constants and globals, by their names in the cubin.
+  std::map<std::string, std::string> variable_names;
   std::string ptx;
   std::string cubin;
   std::shared_ptr<void> library;  // keeps `call` loaded

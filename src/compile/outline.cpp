@@ -1,0 +1,111 @@
+#include "compile/outline.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "compile/cpp_text.h"
+
+namespace mudarun::compile {
+namespace {
+
+using Kind = Definition::Kind;
+using Tokens = std::vector<std::string>;
+
+Tokens tokens_of(std::string_view source) {
+  Tokens tokens;
+  for (const std::string& line : logical_lines(source)) {
+    if (trim(line).starts_with('#')) continue;
+    for (std::size_t start = 0, end = 1; start < line.size(); start = end++) {
+      if (line[start] == '"' || line[start] == '\'') {
+        while (end < line.size() && line[end] != line[start]) end += line[end] == '\\' ? 2 : 1;
+        ++end;
+      }
+      while (end < line.size() && in_identifier(line[start]) && in_identifier(line[end])) ++end;
+      if (line[start] != ' ' && line[start] != '\t') tokens.push_back(line.substr(start, end - start));
+    }
+  }
+  return tokens;
+}
+
+bool is_name(const std::string& token) {
+  return in_identifier(token[0]) && !token.starts_with("__") && token != "noexcept" && token != "alignas" &&
+         token != "decltype" && token != "requires";
+}
+
+class Outliner {
+ public:
+  explicit Outliner(std::string_view source) : tokens_(tokens_of(source)) {}
+
+  std::vector<Definition> read() {
+    for (; next_ < tokens_.size(); ++next_) {
+      const std::string& token = tokens_[next_];
+      if (token != "{" && token != "}" && token != ";") {
+        head_.push_back(token);
+        if (token == "(") skip_group("(", ")");
+        continue;
+      }
+      if (token == "{") open_brace();
+      if (token == ";") add_variable();
+      if (token == "}" && !scopes_.empty()) scopes_.pop_back();
+      head_.clear();
+    }
+    return std::move(found_);
+  }
+
+ private:
+  bool has(std::string_view word) const { return std::ranges::count(head_, word) > 0; }
+
+  void skip_group(std::string_view open, std::string_view close) {
+    for (int depth = 0; next_ < tokens_.size(); ++next_) {
+      depth += tokens_[next_] == open ? 1 : tokens_[next_] == close ? -1 : 0;
+      if (depth == 0) return;
+    }
+  }
+
+  void open_brace() {
+    if (const auto word = std::ranges::find(head_, "namespace"); word != head_.end()) {
+      const std::string name = join({word + 1, head_.end()}, "");
+      scopes_.push_back(name.empty() ? name : name + "::");
+    } else if (head_.size() == 2 && has("extern")) {
+      scopes_.emplace_back();
+    } else {
+      add_variable();
+      add_function();
+      skip_group("{", "}");
+    }
+  }
+
+  const std::string* name_before(std::string_view punctuation) const {
+    for (std::size_t i = 1; i < head_.size(); ++i) {
+      if (punctuation.find(head_[i]) != std::string_view::npos && is_name(head_[i - 1])) return &head_[i - 1];
+    }
+    return nullptr;
+  }
+
+  void add_function() {
+    const std::string* name = name_before("(");
+    if (name == nullptr || *name == "main") return;
+    const bool on_device = has("__device__") && !has("__host__");
+    add(has("__global__") ? Kind::Kernel : on_device ? Kind::DeviceFunction : Kind::HostFunction, *name);
+  }
+
+  void add_variable() {
+    if ((!has("__device__") && !has("__constant__")) || name_before("(") != nullptr) return;
+    const std::string* name = name_before("[=");
+    add(Kind::DeviceVariable, name != nullptr ? *name : head_.back());
+  }
+
+  void add(Kind kind, const std::string& name) { found_.push_back({kind, join(scopes_, "") + name, has("template")}); }
+
+  Tokens tokens_;
+  std::size_t next_ = 0;
+  Tokens head_;  // of the declaration being read, with nothing after each '('
+  std::vector<std::string> scopes_;
+  std::vector<Definition> found_;
+};
+
+}  // namespace
+
+std::vector<Definition> outline(std::string_view source) { return Outliner(source).read(); }
+
+}  // namespace mudarun::compile
