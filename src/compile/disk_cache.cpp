@@ -22,7 +22,7 @@ constexpr std::uintmax_t kLeastEntryBytes = std::uintmax_t{64} << 10U;
 }  // namespace
 
 fs::path default_cache_folder() {
-  if (const fs::path own = environment("MUDARUN_CACHE"); !own.empty()) return own;
+  if (fs::path own = environment("MUDARUN_CACHE"); !own.empty()) return own;
   if (const fs::path shared = environment("XDG_CACHE_HOME"); shared.is_absolute()) return shared / "mudarun";
   const fs::path home = environment("HOME");
   return home.empty() ? home : home / ".cache" / "mudarun";
