@@ -13,6 +13,22 @@ namespace {
 
 bool is_filled(std::string_view cell) { return !cell.empty(); }
 
+// A row of units may have "-" or "n/a" among its words.
+bool is_heading(const CsvRow& row) {
+  bool has_word = false;
+  for (const std::string_view cell : row.cells) {
+    if (cell.empty() || is_missing_value(cell)) continue;
+    if (looks_like_data(cell)) return false;
+    has_word = true;
+  }
+  return has_word;
+}
+
+// The column after the last filled one.
+std::size_t end_of(const CsvRow& row) {
+  return row.cells.rend() - std::find_if(row.cells.rbegin(), row.cells.rend(), is_filled);
+}
+
 // Decided by the first line that some separator shows to hold data, since titles hold any punctuation.
 char find_separator(std::string_view text, char usual) {
   CsvRow row;
@@ -34,8 +50,7 @@ char find_separator(std::string_view text, char usual) {
       if (splits && numbers > 0 && (best == '\0' || score > best_score))
         std::tie(best, best_score) = std::tie(separator, score);
     }
-    const bool is_title =
-        CsvRows(line, ';').next(row) && !std::any_of(row.cells.begin(), row.cells.end(), looks_like_data);
+    const bool is_title = CsvRows(line, ';').next(row) && is_heading(row);
     if (best != '\0' && !(best == ',' && is_title)) return best;
   }
   return usual;
@@ -54,7 +69,7 @@ class TableReader {
 
   void add(const CsvRow& row) {
     if (rows_ == 0 && is_heading(row)) return skip(row);
-    const std::size_t end = row.cells.rend() - std::find_if(row.cells.rbegin(), row.cells.rend(), is_filled);
+    const std::size_t end = end_of(row);
     const std::size_t begin = std::find_if(row.cells.begin(), row.cells.end(), is_filled) - row.cells.begin();
     if (end == 0) refuse({row.line, 0, ""}, why_no_number(""));
     if (rows_++ == 0) std::tie(first_line_, begin_, end_) = std::tie(row.line, begin, end);
@@ -75,6 +90,10 @@ class TableReader {
     if (rows_ == 0) cannot_read(path_, "it holds no row of numbers");
     if (rows_ == 1 && begin_ > 0) refuse({first_line_, 0, ""}, why_no_number(""));
     check_marks();
+    if (heading_end_ > end_) {
+      log::warn(fmt::format("'{}': its header has {} columns, but its numbers end at column {}", path_.string(),
+                            heading_end_, end_));
+    }
 
     const Shape table = {rows_, static_cast<std::int64_t>(end_ - begin_)};
     const bool flat = table[0] == 1 || table[1] == 1;
@@ -96,13 +115,8 @@ class TableReader {
     cannot_read(path_, "row {}, column {}: {}", cell.line, cell.column + 1, reason);
   }
 
-  static bool is_heading(const CsvRow& row) {
-    return std::any_of(row.cells.begin(), row.cells.end(), is_filled) &&
-           std::none_of(row.cells.begin(), row.cells.end(), looks_like_data);
-  }
-
   void skip(const CsvRow& row) {
-    heading_cells_ = row.cells.size();
+    heading_end_ = end_of(row);
     if (!log::shows(log::Level::Verbose)) return;
     const std::string text = join({row.cells.begin(), row.cells.end()}, {&separator_, 1});
     log::detail(
@@ -155,7 +169,7 @@ class TableReader {
   // A single column with decimal commas is also a valid table of two integer columns.
   void warn_of_split_decimals() const {
     if (separator_ != ',' || begin_ != 0 || end_ != 2 || points_.first || commas_.first) return;
-    if (heading_cells_ != 1 && !leading_zero_) return;
+    if (heading_end_ != 1 && !leading_zero_) return;
     log::warn(fmt::format("'{}' is read as two columns; if its commas are decimal, rename it to end in .tsv",
                           path_.string()));
   }
@@ -169,7 +183,7 @@ class TableReader {
   std::int64_t first_line_ = 0;
   std::size_t begin_ = 0;
   std::size_t end_ = 0;
-  std::size_t heading_cells_ = 0;
+  std::size_t heading_end_ = 0;
   MarkUse points_;
   MarkUse commas_;
   bool leading_zero_ = false;

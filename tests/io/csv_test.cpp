@@ -48,6 +48,7 @@ TEST_CASE("csv_reads_the_same_however_it_was_saved") {
            ",,\n,1.5,-2\n,300,0.25\n",
            "Run 3; second try\n\n\"x, in\nmm\",\"\"\"y\"\"\"\n1.5,-2\n300,0.25\n",
            "sep=;\nRig 3, 2024\nH\xF6he;x2\n1,5;-2\n300;0,25\n",
+           "x,y\nmm,-\n1.5,-2\n300,0.25\n",
            "2024 results\n\u6E29\u5EA61,\u6E29\u5EA62\n1.5,-2\n300,0.25\n",
        }) {
     CAPTURE(text);
@@ -62,6 +63,9 @@ TEST_CASE("csv_names_what_it_skips_or_doubts") {
   CHECK(remarks("Rig\n\nx,y\n1,2\n") ==
         "'a.csv': row 1 is a title or header, and is skipped: 'Rig'\n"
         "'a.csv': row 3 is a title or header, and is skipped: 'x,y'\n");
+  CHECK(remarks("x,y\n1,\n2,\n") ==
+        "'a.csv': row 1 is a title or header, and is skipped: 'x,y'\n"
+        "warning: 'a.csv': its header has 2 columns, but its numbers end at column 1\n");
   CHECK(remarks("1,05\n2,50\n") ==
         "warning: 'a.csv' is read as two columns; if its commas are decimal, rename it to end in .tsv\n");
   CHECK(
