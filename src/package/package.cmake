@@ -1,7 +1,9 @@
 # `cmake --install` and the tarball bring their own copies of the shared libraries. The .deb depends on the system's.
 include(GNUInstallDirs)
 
-set_target_properties(mudarun PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/mudarun")
+# Otherwise CMake pads the built program's path with empty entries, which load libraries from the current directory.
+set_target_properties(mudarun PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/mudarun" BUILD_WITH_INSTALL_RPATH ON
+                                         INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS mudarun RUNTIME_DEPENDENCY_SET needed RUNTIME COMPONENT program)
 # The C and C++ runtimes stay the system's, since users' kernels are compiled against them and loaded into the process.
 install(RUNTIME_DEPENDENCY_SET needed
@@ -23,7 +25,8 @@ set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/packages)
 set(CPACK_SYSTEM_NAME linux-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "Infers the dependencies between the steps of a graph file, and runs,\nbenchmarks and draws it, on an NVIDIA GPU or on the CPU.")
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "Infers the dependencies between the steps of a graph file, and runs,
+benchmarks and draws it, on an NVIDIA GPU or on the CPU.")
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "g++, graphviz")
