@@ -18,10 +18,10 @@ struct Expr {
     Operator,  // `name` is its symbol or word
     Compare,   // a chain of comparisons: operands, with an Operator (that has no arguments) between each two
     Call,
-    Keyword,  // `name`=args[0], among a Call's arguments
-    Index,    // args[0][args[1], ...]
-    Slice,    // start, stop and step
-    None,     // a new axis, or a part of a Slice that is left out
+    Keyword,    // `name`=args[0], among a Call's arguments
+    Subscript,  // args[0][args[1], ...]
+    Slice,      // start, stop and step
+    None,       // a new axis, or a part of a Slice that is left out
     Ellipsis,
     List,
   };
@@ -35,7 +35,7 @@ struct Expr {
 
   bool is_name(std::string_view word) const { return kind == Kind::Name && name == word; }
   // What is being indexed, however many times.
-  const Expr& base() const { return kind == Kind::Index ? args.front().base() : *this; }
+  const Expr& base() const { return kind == Kind::Subscript ? args.front().base() : *this; }
 };
 
 struct Statement {

@@ -141,7 +141,7 @@ class Parser {
   Expr postfix() {
     Expr value = atom();
     while (accept("[")) {
-      Expr indexed{Expr::Kind::Index, 1, value.where};
+      Expr indexed{Expr::Kind::Subscript, 1, value.where};
       add(indexed, std::move(value));
       if (token_.text == "]") unexpected("an index");
       items(indexed, "]", &Parser::subscript);

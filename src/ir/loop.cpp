@@ -1,0 +1,133 @@
+#include "ir/loop.h"
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+#include <numeric>
+
+namespace mudarun {
+namespace {
+
+// Whether two indices never meet because of their steps, as in x[::2] and x[1::2].
+bool interleave(const Loop& loop, const std::vector<OpId>& a, const std::vector<OpId>& b) {
+  for (std::size_t axis = 0; axis < a.size(); ++axis) {
+    const Linear first = linear_form(loop.ops, a[axis]);
+    const Linear second = linear_form(loop.ops, b[axis]);
+    std::int64_t step = 0;
+    for (const auto& term : first.terms) step = std::gcd(step, term.second);
+    for (const auto& term : second.terms) step = std::gcd(step, term.second);
+    if (step > 1 && (first.constant - second.constant) % step != 0) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+Operation operation_of(Reducer reducer) {
+  return reducer == Reducer::Sum ? Operation::Add : reducer == Reducer::Min ? Operation::Minimum : Operation::Maximum;
+}
+
+Scalar identity_of(Reducer reducer, Type type) {
+  if (reducer == Reducer::Sum || type == Type::Bool) return Scalar::of(reducer == Reducer::Min).to(type);
+  const double infinity = std::numeric_limits<double>::infinity();
+  return Scalar::of(reducer == Reducer::Min ? infinity : -infinity).to(type);
+}
+
+bool Loop::can_fail() const {
+  return std::any_of(ops.begin(), ops.end(), [](const Op& op) { return op.can_fail(); });
+}
+
+bool Loop::happens_once(const Store& store) const {
+  std::uint32_t axes = ops[store.value].axes | (store.mask ? ops[*store.mask].axes : 0);
+  for (const OpId index : store.index) axes |= ops[index].axes;
+  return axes == 0 && !store.accumulates;
+}
+
+void append_accesses(const Loop& loop, std::vector<Access>& accesses) {
+  for (const Op& op : loop.ops) {
+    if (op.reads()) accesses.push_back({op.buffer, false, op.window});
+  }
+  for (const Store& store : loop.stores) {
+    accesses.push_back({store.buffer, true, store.box});
+    if (store.accumulates) accesses.push_back({store.buffer, false, store.box});
+  }
+  for (const Reduction& reduction : loop.reductions) accesses.push_back({reduction.buffer, true, reduction.box});
+}
+
+void Linear::add(const Linear& other, std::int64_t factor) {
+  constant += other.constant * factor;
+  for (const auto& [op, multiple] : other.terms) {
+    const auto at =
+        std::lower_bound(terms.begin(), terms.end(), op, [](const auto& term, OpId id) { return term.first < id; });
+    if (at != terms.end() && at->first == op) {
+      at->second += multiple * factor;
+    } else {
+      terms.insert(at, {op, multiple * factor});
+    }
+  }
+  std::erase_if(terms, [](const auto& term) { return term.second == 0; });
+}
+
+Linear linear_form(const std::vector<Op>& ops, OpId index) {
+  const Op& op = ops[index];
+  if (op.kind != Op::Kind::Affine) return {0, {{index, 1}}};
+  Linear form{op.number};
+  for (std::size_t term = 0; term < op.args.size(); ++term) form.terms.emplace_back(op.args[term], op.factors[term]);
+  return form;
+}
+
+Linear flat_position(const std::vector<Op>& ops, const std::vector<OpId>& index, const Shape& shape) {
+  Linear position;
+  std::int64_t stride = 1;
+  for (std::size_t axis = shape.size(); axis-- > 0; stride *= shape[axis])
+    position.add(linear_form(ops, index[axis]), stride);
+  return position;
+}
+
+bool is_one_to_one(const Loop& loop, const Store& store) {
+  std::uint32_t told_apart = 0;
+  for (const OpId index : store.index) {
+    Linear form = linear_form(loop.ops, index);
+    std::erase_if(form.terms, [&](const auto& term) { return loop.ops[term.first].axes == 0; });
+    if (form.terms.size() == 1 && loop.ops[form.terms[0].first].kind == Op::Kind::Axis)
+      told_apart |= loop.ops[index].axes;
+  }
+  return std::popcount(told_apart) ==
+         std::count_if(loop.domain.begin(), loop.domain.end(), [](std::int64_t extent) { return extent > 1; });
+}
+
+bool covers(const Loop& loop, const Store& store, const Shape& shape) {
+  if (store.accumulates || store.mask) return false;
+  std::int64_t next = 0;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    const Op& index = loop.ops[store.index[axis]];
+    if (shape[axis] == 1) continue;
+    if (index.kind != Op::Kind::Axis || index.number != next++ || index.range.size() != shape[axis]) return false;
+  }
+  return true;
+}
+
+bool has_race(const Loop& loop) {
+  for (const Reduction& reduction : loop.reductions) {
+    int mentions = 0;
+    for_each_buffer(loop, [&](BufferId buffer) { mentions += buffer == reduction.buffer ? 1 : 0; });
+    if (mentions > 1) return true;
+  }
+  for (const Store& store : loop.stores) {
+    const bool own_element = !store.accumulates && is_one_to_one(loop, store);
+    for (const Op& op : loop.ops) {
+      if (!op.reads() || op.buffer != store.buffer || !overlap(op.window, store.box)) continue;
+      if (op.kind == Op::Kind::Total) return true;
+      if (loop.points() == 1 || (own_element && op.args == store.index)) continue;
+      if (!interleave(loop, op.args, store.index)) return true;
+    }
+    for (const Store* other = loop.stores.data(); other != &store; ++other) {
+      if (other->buffer == store.buffer && overlap(other->box, store.box) &&
+          !interleave(loop, other->index, store.index))
+        return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace mudarun

@@ -1,0 +1,135 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "base/operation.h"
+#include "base/view.h"
+
+// The loop IR: what one kernel does at each point of its domain.
+namespace mudarun {
+
+using OpId = std::uint32_t;
+
+enum class Reducer : std::uint8_t { Sum, Min, Max };
+Operation operation_of(Reducer reducer);
+Scalar identity_of(Reducer reducer, Type type);
+
+struct Op {
+  enum class Kind : std::uint8_t {
+    Constant,  // `number` holds its bits
+    Argument,  // slot `number` of the graph's arguments, which `set` can change
+    Counter,   // the pass of `repeat` number `number`; planning replaces it
+    Failed,    // whether the run has failed
+    // Indices, of type I64, whose values lie in `range`:
+    Axis,       // the point's coordinate on axis `number`
+    Affine,     // number + the sum of factors[i] * args[i]
+    Quotient,   // args[0] // number
+    Remainder,  // args[0] % number
+    Clamp,      // args[0], kept within window[0]
+    Checked,    // the integer args[0] as an index into window[0]; outside it, failure `number` and 0
+    // Values:
+    Inside,  // whether the index args[0] lies in window[0]
+    Load,    // buffer[args]; outside `window` it touches no memory and gives any value
+    Total,   // the `number` partial results in `buffer`, reduced to one
+    Apply,   // `operation` on args
+    Cast,
+    Select,   // args[0] ? args[1] : args[2]
+    Require,  // args[0]; where that is false, failure `number`
+  };
+
+  Kind kind = Kind::Constant;
+  Type type = Type::I64;
+  Operation operation = Operation::Add;
+  Reducer reducer = Reducer::Sum;
+  BufferId buffer{};
+  std::int64_t number = 0;
+  std::vector<OpId> args{};
+  Shape factors{};
+  Box window{};
+  // These two follow from the rest.
+  Range range{};
+  std::uint32_t axes = 0;  // a bit for each axis that it varies along
+
+  bool is_index() const { return kind >= Kind::Axis && kind <= Kind::Checked; }
+  bool can_fail() const { return kind == Kind::Checked || kind == Kind::Require; }
+  bool reads() const { return kind == Kind::Load || kind == Kind::Total; }
+  Scalar constant() const { return {type, static_cast<std::uint64_t>(number)}; }
+  bool operator==(const Op&) const = default;
+};
+
+struct Store {
+  BufferId buffer{};
+  std::vector<OpId> index;
+  OpId value = 0;
+  Box box{};                   // holds every element that it writes
+  bool accumulates = false;    // adds, and several points may add to one element
+  std::optional<OpId> mask{};  // it happens only where this holds
+
+  bool operator==(const Store&) const = default;
+};
+
+struct Reduction {
+  Reducer reducer = Reducer::Sum;
+  OpId value = 0;
+  BufferId buffer{};
+  Box box;  // all of the buffer
+
+  bool operator==(const Reduction&) const = default;
+};
+
+// At each point all loads come before all stores, and points run in any order: no point reads what another writes.
+// A store that is the same at every point, and does not accumulate, happens once.
+struct Loop {
+  Shape domain;           // no extent is 0
+  std::vector<Op> ops{};  // each after its arguments, and no two alike
+  std::vector<Store> stores{};
+  // Each reduces the whole domain to as many partial results as its buffer holds; all have the same number.
+  std::vector<Reduction> reductions{};
+  // Instead each reduces the last axis, with one result for each point of the others. There are then no stores.
+  bool reduces_rows = false;
+
+  std::int64_t points() const { return count_of(domain); }
+  std::int64_t partials() const { return reductions.empty() || reduces_rows ? 0 : count_of(reductions.front().box); }
+  bool can_fail() const;
+  bool happens_once(const Store& store) const;
+  bool operator==(const Loop&) const = default;
+};
+
+// Calls `visit` on a reference to each mention of a buffer.
+template <class SomeLoop, class Visit>
+void for_each_buffer(SomeLoop& loop, const Visit& visit) {
+  for (auto& op : loop.ops) {
+    if (op.reads()) visit(op.buffer);
+  }
+  for (auto& store : loop.stores) visit(store.buffer);
+  for (auto& reduction : loop.reductions) visit(reduction.buffer);
+}
+
+void append_accesses(const Loop& loop, std::vector<Access>& accesses);
+
+// An index as a constant plus multiples of indices that are not themselves Affine.
+struct Linear {
+  std::int64_t constant = 0;
+  std::vector<std::pair<OpId, std::int64_t>> terms{};  // sorted, and no factor is 0
+
+  void add(const Linear& other, std::int64_t factor);
+  bool operator==(const Linear&) const = default;
+};
+
+Linear linear_form(const std::vector<Op>& ops, OpId index);
+
+// The row-major position of `index` in a buffer of that shape.
+Linear flat_position(const std::vector<Op>& ops, const std::vector<OpId>& index, const Shape& shape);
+
+// Whether no two points store to one element.
+bool is_one_to_one(const Loop& loop, const Store& store);
+
+// Whether the store writes point p to element p of a buffer of this shape, axes of extent 1 aside.
+bool covers(const Loop& loop, const Store& store, const Shape& shape);
+
+// Whether the loop breaks its contract: some point reads or overwrites what another writes.
+bool has_race(const Loop& loop);
+
+}  // namespace mudarun
