@@ -46,7 +46,7 @@ target_link_libraries(mudarun_core PUBLIC mudarun_options)
 
 # The loops that evaluate formulas on the host rely on the vectoriser.
 set_source_files_properties(base/convert.cpp base/operation.cpp eval/elements.cpp
-                            PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3>;-fno-math-errno;-fno-trapping-math")
+                            PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3>;-fno-math-errno;-fno-trapping-math;-fno-strict-aliasing")
 
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/main.cpp)
   add_executable(mudarun cli/main.cpp)
