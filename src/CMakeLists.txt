@@ -38,6 +38,8 @@ set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
 target_compile_options(mudarun_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
 if(CUDAToolkit_FOUND)
   target_link_libraries(mudarun_options INTERFACE CUDA::cudart_static)
+  # fmt 9 turns constexpr off for nvcc, and then does not compile as C++20.
+  target_compile_definitions(mudarun_options INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:FMT_USE_CONSTEXPR=1>)
 endif()
 
 # An object library, so that the linker keeps the kernels that register themselves.
