@@ -25,17 +25,17 @@ def output_of(*command: str) -> str:
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
-def built_units(build: Path) -> dict[Path, Unit]:
+def built_units(build: Path) -> list[Unit]:
     """Every compiled source, with the files that the compiler read for it."""
     inputs = {}
     for block in output_of("ninja", "-C", str(build), "-t", "deps").strip().split("\n\n"):
         heading, *names = block.splitlines()
         inputs[heading.split(": #deps")[0]] = [build / name.strip() for name in names]
-    units = {}
+    units = []
     for entry in json.loads((build / "compile_commands.json").read_text()):
         command = shlex.split(entry["command"])
         source = Path(entry["file"]).resolve()
-        units[source] = Unit(source, command, inputs[command[command.index("-o") + 1]])
+        units.append(Unit(source, command, inputs[command[command.index("-o") + 1]]))
     return units
 
 
@@ -46,7 +46,7 @@ def cuda_flags(nvcc_command: list[str], build: Path) -> list[str]:
     shims.mkdir(exist_ok=True)
     (shims / "texture_fetch_functions.h").touch()
     flags = ["-x", "cuda", "-std=c++20", f"--cuda-path={toolkit}", "--cuda-host-only", "-nocudalib",
-             "-Wno-unknown-cuda-version", "-D__CLANG_CUDA_TEXTURE_INTRINSICS_H__",
+             "-Xclang", "-fcuda-allow-variadic-functions", "-D__CLANG_CUDA_TEXTURE_INTRINSICS_H__",
              f"-isystem{toolkit}/include/cccl", f"-isystem{shims}"]
     for before, word in zip(nvcc_command, nvcc_command[1:]):
         if word.startswith(("-D", "-I", "-isystem")) or before == "-isystem":
@@ -87,9 +87,9 @@ def main() -> int:
     options = parser.parse_args()
 
     build = options.build.resolve()
-    units = built_units(build)
     # The examples' kernels are compiled only when they run, and a CPU-only build leaves out the CUDA folders.
-    chosen = [units[path] for path in map(Path.resolve, options.files) if path in units]
+    wanted = {path.resolve() for path in options.files}
+    chosen = [unit for unit in built_units(build) if unit.source in wanted]
     work = functools.partial(check, tool=options.tool, version=output_of(options.tool, "--version"), build=build)
     with concurrent.futures.ThreadPoolExecutor(options.jobs) as pool:
         passed = sum(pool.map(work, chosen))
