@@ -19,6 +19,7 @@ function(mudarun_embed file)
 endfunction()
 
 mudarun_embed(base/scalar_math.h)
+mudarun_embed(codegen/prelude.cuh)
 mudarun_embed(compile/probe.h)
 mudarun_embed(compile/probe_call.h)
 

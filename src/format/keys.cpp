@@ -83,9 +83,9 @@ const Keys& file_keys() {
   static const Keys kKeys = {
       {"version", Holds::Formula, "The format's version: 1."},
       {"description", Holds::Text, "What the file does."},
-      {"params", Holds::Params, "Numbers, booleans, formulas of earlier params, or {text: ...}."},
-      {"buffers", Holds::Buffers, "Arrays and single values."},
-      {"kernels", Holds::Kernels, "Your own CUDA or C++ code."},
+      {"params", Holds::ParamMap, "Numbers, booleans, formulas of earlier params, or {text: ...}."},
+      {"buffers", Holds::BufferMap, "Arrays and single values."},
+      {"kernels", Holds::KernelMap, "Your own CUDA or C++ code."},
       {"nodes", Holds::Nodes, "One graph, launched once."},
       {"graphs", Holds::Graphs, "Named graphs, for `run` to launch."},
       {"run", Holds::Script, "The host's script."},

@@ -20,9 +20,9 @@ enum class Holds : std::uint8_t {
   Statements,
   Arguments,  // a list or a map of Formulas
   FormulaMap,
-  Params,
-  Buffers,
-  Kernels,
+  ParamMap,
+  BufferMap,
+  KernelMap,
   Nodes,
   Graphs,
   Script,

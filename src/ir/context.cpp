@@ -32,6 +32,7 @@ Value Context::find(const std::string& name, Location where) {
     const Param& param = state.params[id->second];
     if (param.text) fail(where, "{} is a text, not a number", quote(name));
     if (!param.settable) return known_value(param.number);
+    resources.named_params.insert(id->second);
     std::shared_ptr<const Recipe>& recipe = param_recipes_[id->second];
     if (!recipe) {
       recipe = std::make_shared<Recipe>(

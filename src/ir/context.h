@@ -14,6 +14,7 @@ struct Resources {
   Buffers buffers;  // the State's, then the graph's scratch
   Arguments arguments{};
   std::set<std::size_t> structural_params{};  // settable params that more than an argument depends on
+  std::set<std::size_t> named_params{};       // settable params that it mentions
   std::set<BufferId> named_buffers{};         // declared buffers that it mentions, if only for their shape
 };
 

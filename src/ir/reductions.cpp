@@ -1,6 +1,7 @@
 #include "ir/reductions.h"
 
 #include <limits>
+#include <utility>
 
 #include "base/error.h"
 #include "ir/indexing.h"
@@ -33,6 +34,13 @@ Value reduce_whole(Context& context, Reducer reducer, const Value& value) {
   const OpId element = emit.at(value, emit.builder.point(value.shape));
   emit.builder.loop().reductions.push_back({reducer, element, buffer, whole_box({partials})});
   context.loops.push_back(std::move(emit.builder).finish());
+  if (partials > most) {
+    // Every reader adds up the partial results itself, so they must be few.
+    const std::optional<std::int64_t> forced = std::exchange(context.partials, std::nullopt);
+    Value fewer = reduce_whole(context, reducer, buffer_value(buffer, context.buffers()));
+    context.partials = forced;
+    return fewer;
+  }
   Value total = derived_value(
       {type}, {}, {}, [=](Emitter& user, const Index&) { return user.builder.total(reducer, buffer, type, partials); });
   total.reads = {buffer};

@@ -19,6 +19,9 @@ struct Machine {
   int multiprocessors = 132;
 };
 
+// The first architecture with programmatic edges.
+inline constexpr int kFirstWithEarlyLaunch = 90;
+
 struct Param {
   std::string name;
   Number number{};

@@ -1,6 +1,7 @@
 #include "ir/value.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/error.h"
 #include "base/limits.h"

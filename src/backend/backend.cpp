@@ -1,0 +1,102 @@
+#include "backend/backend.h"
+
+#include <sys/resource.h>
+
+#include <fstream>
+#include <limits>
+#include <map>
+
+#include "base/text.h"
+
+namespace mudarun {
+
+void Failures::record(const Error& error) {
+  const std::lock_guard lock(mutex_);
+  if (word.set(0, 0)) host_error_ = error;
+}
+
+void Failures::rethrow(const Registry& registry) {
+  if (!word.is_set()) return;
+  const std::lock_guard lock(mutex_);
+  if (host_error_) throw Error(*host_error_);
+  const FailureSite& site = registry.site(static_cast<std::int64_t>(word.site_plus_one.load()) - 1);
+  std::string message = site.message;
+  if (const std::size_t blank = message.find("{}"); blank != std::string::npos)
+    message.replace(blank, 2, std::to_string(word.value));
+  throw Error(Status::RunFailed, site.where, fmt::format("node {} failed: {}", quote(site.node), message));
+}
+
+struct Executable::Launch {
+  StreamId stream;
+  std::map<std::int64_t, std::int64_t> spawned{};  // by each spawn, since its `when` was last false
+};
+
+void Executable::launch(StreamId stream) {
+  if (uncut_) return run(plan().graphs.front().steps, 0, stream);
+  Launch launch{stream};
+  run_graph(0, launch);
+  const Block& steps = plan().graphs.front().steps;
+  uncut_ = !steps.empty() && std::none_of(steps.begin(), steps.end(), [&](const Step& step) { return steps_in(step); });
+}
+
+bool Executable::update(std::shared_ptr<const BoundPlan> bound, std::span<const std::size_t> changed) {
+  bound_ = std::move(bound);
+  return refresh(changed);
+}
+
+void Executable::run_graph(std::size_t graph, Launch& launch) {
+  std::vector<std::size_t> pending = {graph};
+  while (!pending.empty() && !failures_.word.is_set()) {
+    const std::size_t next = pending.back();
+    pending.pop_back();
+    std::vector<std::size_t> tails;
+    run_block(plan().graphs[next].steps, launch, tails);
+    pending.insert(pending.end(), tails.rbegin(), tails.rend());
+  }
+}
+
+void Executable::run_block(const Block& block, Launch& launch, std::vector<std::size_t>& tails) {
+  cut(
+      block, [&](std::span<const Step> steps, std::size_t first) { run(steps, first, launch.stream); },
+      [&](const Step& step) { run_control(step, launch, tails); });
+}
+
+void Executable::run_control(const Step& step, Launch& launch, std::vector<std::size_t>& tails) {
+  if (failures_.word.is_set()) return;
+  if (const auto* spawn = std::get_if<SpawnStep>(&step.action)) {
+    std::int64_t& count = launch.spawned[spawn->site];
+    count = !spawn->flag || read_flag(*spawn->flag, launch.stream) ? count + 1 : 0;
+    if (count > spawn->most) {
+      drain(launch.stream);
+      failures_.word.set(spawn->site, 0);
+    } else if (count > 0 && spawn->now) {
+      run_graph(spawn->graph, launch);
+    } else if (count > 0) {
+      tails.push_back(spawn->graph);
+    }
+    return;
+  }
+  const auto& control = std::get<Control>(step.action);
+  if (control.kind == Control::Kind::If)
+    return run_block(read_flag(control.flag, launch.stream) ? control.body : control.otherwise, launch, tails);
+  for (std::int64_t pass = 0; !failures_.word.is_set(); ++pass) {
+    if (control.kind == Control::Kind::Repeat ? pass == control.passes : !read_flag(control.flag, launch.stream))
+      return;
+    run_block(control.body, launch, tails);
+  }
+}
+
+std::int64_t free_host_bytes() {
+  std::int64_t bytes = std::numeric_limits<std::int64_t>::max();
+  std::ifstream report("/proc/meminfo");
+  for (std::string key; report >> key;) {
+    if (std::int64_t kibibytes = 0; key == "MemAvailable:" && report >> kibibytes) bytes = kibibytes * 1024;
+  }
+  if (std::int64_t most = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> most) bytes = std::min(bytes, most);
+  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
+    bytes = std::min(bytes, static_cast<std::int64_t>(limit.rlim_cur));
+  }
+  return bytes;
+}
+
+}  // namespace mudarun

@@ -1,0 +1,142 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "base/error.h"
+#include "eval/bindings.h"
+#include "plan/compare.h"
+
+namespace mudarun {
+
+// Streams are made on first use.
+enum class StreamId : std::size_t {};
+
+// Aligned for any vector, and readable up to the next multiple of 256 bytes. Its deleter gives it back.
+using Memory = std::shared_ptr<std::byte>;
+
+// Where host nodes print, save and load. They call it one at a time, from any thread.
+class HostServices {
+ public:
+  virtual ~HostServices() = default;
+  virtual void print(const std::string& line) = 0;
+  virtual void save(const std::string& path, const ArrayRef& array) = 0;
+  virtual void load(const std::string& path, const ArrayRef& array) = 0;
+};
+
+// The first failure of a run, whether a kernel's or a host node's.
+class Failures {
+ public:
+  explicit Failures(FailureWord& shared) : word(shared) {}
+
+  FailureWord& word;
+
+  void record(const Error& error);
+  // Throws it, if there is one.
+  void rethrow(const Registry& registry);
+
+ private:
+  std::mutex mutex_;
+  std::optional<Error> host_error_;
+};
+
+// A point in a stream's work.
+class Marker {
+ public:
+  virtual ~Marker() = default;
+  virtual bool reached() const = 0;
+  virtual void wait() const = 0;
+  // Later work on that stream starts after it.
+  virtual void hold(StreamId stream) const = 0;
+  // Both must have been reached.
+  virtual std::chrono::duration<double, std::milli> since(const Marker& earlier) const = 0;
+};
+
+// A plan that is ready to launch. It decides nothing.
+class Executable {
+ public:
+  virtual ~Executable() = default;
+
+  // Returns once all work is queued, which for loops and spawns that the host runs is when they have ended.
+  void launch(StreamId stream);
+  // `changed` is what changed_steps gave. False if it must be built again instead. Launches under way are not affected.
+  bool update(std::shared_ptr<const BoundPlan> bound, std::span<const std::size_t> changed);
+
+ protected:
+  Executable(std::shared_ptr<const BoundPlan> bound, Failures& failures)
+      : bound_(std::move(bound)), failures_(failures) {}
+
+  const std::shared_ptr<const BoundPlan>& bound() const { return bound_; }
+  const LaunchPlan& plan() const { return *bound_->plan; }
+
+  // Whether the host runs this loop, branch or spawn.
+  virtual bool steps_in(const Step& step) const = 0;
+  // Runs or queues consecutive steps of a block, none of which the host steps in at. The first is number `first`.
+  virtual void run(std::span<const Step> steps, std::size_t first, StreamId stream) = 0;
+  virtual void drain(StreamId stream) = 0;
+  // Drains the stream first.
+  virtual bool read_flag(BufferId flag, StreamId stream) = 0;
+  virtual bool refresh(std::span<const std::size_t> changed) = 0;
+
+  // Calls `segment` as `run` would be called for this block, and `control` for the steps between.
+  template <class Segment, class OnControl>
+  void cut(const Block& block, const Segment& segment, const OnControl& control) const {
+    std::size_t first = 0;
+    for (std::size_t at = 0; at <= block.size(); ++at) {
+      if (at < block.size() && (block[at].task() != nullptr || !steps_in(block[at]))) continue;
+      if (at > first) segment(std::span(block).subspan(first, at - first), first);
+      if (at < block.size()) control(block[at]);
+      first = at + 1;
+    }
+  }
+
+ private:
+  struct Launch;
+  void run_graph(std::size_t graph, Launch& launch);
+  void run_block(const Block& block, Launch& launch, std::vector<std::size_t>& tails);
+  void run_control(const Step& step, Launch& launch, std::vector<std::size_t>& tails);
+
+  std::shared_ptr<const BoundPlan> bound_;
+  Failures& failures_;
+  bool uncut_ = false;  // known to have no step that the host runs
+};
+
+// Thrown by Backend::build where the driver refuses a plan that may do with host control instead.
+struct DeviceControlRefused : Error {
+  using Error::Error;
+};
+
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  // "cpu" or "cuda"
+  virtual std::string kind() const = 0;
+  // "NVIDIA H100 80GB HBM3"
+  virtual std::string description() const = 0;
+  virtual Machine machine() const = 0;
+  virtual Failures& failures() = 0;
+
+  virtual std::int64_t free_bytes(Place place) = 0;
+  // Zeroed. Null if there is not enough.
+  virtual Memory allocate(std::int64_t bytes, Place place) = 0;
+  // Between any two places, at once: the caller sees to it that no launch is using either.
+  virtual void copy(void* to, const void* from, std::int64_t bytes) = 0;
+
+  virtual std::unique_ptr<Executable> build(std::shared_ptr<const BoundPlan> bound, HostServices& services) = 0;
+  virtual std::shared_ptr<const Marker> mark(StreamId stream) = 0;
+  // Waits for all streams.
+  virtual void finish() = 0;
+};
+
+std::unique_ptr<Backend> make_cpu_backend();
+
+// What the operating system would let this process have.
+std::int64_t free_host_bytes();
+
+}  // namespace mudarun

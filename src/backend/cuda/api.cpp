@@ -1,0 +1,58 @@
+#include "backend/cuda/api.h"
+
+#include <cstdlib>
+
+#include "backend/host_task.h"
+
+namespace mudarun::cuda {
+namespace {
+
+// The version whose signatures we call.
+constexpr unsigned kDriverInterface = 12000;
+
+}  // namespace
+
+bool is_fault(cudaError_t status) {
+  return status == cudaErrorIllegalAddress || status == cudaErrorLaunchTimeout || status == cudaErrorAssert ||
+         (status >= cudaErrorHardwareStackError && status <= cudaErrorLaunchFailure);
+}
+
+void check(cudaError_t status, std::string_view action, const Step* step) {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();
+  const std::string cause = fmt::format("{} ({})", cudaGetErrorString(status), cudaGetErrorName(status));
+  // Launches do not wait, so a fault surfaces in some later call, whose step is innocent.
+  const char* blocking = std::getenv("CUDA_LAUNCH_BLOCKING");  // NOLINT(concurrency-mt-unsafe)
+  if (is_fault(status) && (step == nullptr || blocking == nullptr || std::string_view(blocking) != "1")) {
+    throw Error(Status::RunFailed, fmt::format("a kernel faulted on the GPU: {}\n  to find the node, run again with "
+                                               "CUDA_LAUNCH_BLOCKING=1 and --mode stream;"
+                                               " compute-sanitizer then finds the line",
+                                               cause));
+  }
+  const std::string message =
+      is_fault(status) ? "it faulted on the GPU: " + cause : fmt::format("CUDA could not {}: {}", action, cause);
+  throw step != nullptr ? failure_of(*step, message) : Error(Status::RunFailed, message);
+}
+
+OwnedStream make_stream() {
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
+  return OwnedStream(stream);
+}
+
+OwnedEvent make_event(unsigned flags) {
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreateWithFlags(&event, flags), "create an event");
+  return OwnedEvent(event);
+}
+
+void* driver_address(const char* name) {
+  void* address = nullptr;
+  const cudaError_t status =
+      cudaGetDriverEntryPointByVersion(name, &address, kDriverInterface, cudaEnableDefault, nullptr);
+  check(status == cudaSuccess && address == nullptr ? cudaErrorSymbolNotFound : status,
+        fmt::format("find {} in the driver", name));
+  return address;
+}
+
+}  // namespace mudarun::cuda

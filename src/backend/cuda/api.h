@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <memory>
+#include <string_view>
+
+#include "plan/launch_plan.h"
+
+namespace mudarun::cuda {
+
+// Throws Status::RunFailed, naming the action ("launch the graph") and the step if there is one.
+void check(cudaError_t status, std::string_view action, const Step* step = nullptr);
+
+// Whether a kernel has faulted, after which every call gives this status.
+bool is_fault(cudaError_t status);
+
+template <class Handle, cudaError_t (*Destroy)(Handle)>
+struct Destroyer {
+  void operator()(Handle handle) const noexcept { Destroy(handle); }
+};
+
+template <class Handle, cudaError_t (*Destroy)(Handle)>
+using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Destroyer<Handle, Destroy>>;
+
+using OwnedStream = Owned<cudaStream_t, cudaStreamDestroy>;
+using OwnedEvent = Owned<cudaEvent_t, cudaEventDestroy>;
+using OwnedGraph = Owned<cudaGraph_t, cudaGraphDestroy>;
+using OwnedExec = Owned<cudaGraphExec_t, cudaGraphExecDestroy>;
+using OwnedLibrary = Owned<cudaLibrary_t, cudaLibraryUnload>;
+
+OwnedStream make_stream();
+OwnedEvent make_event(unsigned flags);
+
+// A function of the driver that the runtime has no counterpart for.
+void* driver_address(const char* name);
+template <class Function>
+Function* driver_function(const char* name) {
+  return reinterpret_cast<Function*>(driver_address(name));
+}
+
+}  // namespace mudarun::cuda

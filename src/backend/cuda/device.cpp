@@ -1,0 +1,183 @@
+#include "backend/cuda/device.h"
+
+#include <cstring>
+
+#include "backend/cuda/executable.h"
+#include "backend/devices.h"
+#include "base/text.h"
+
+namespace mudarun {
+namespace cuda {
+namespace {
+
+constexpr std::int64_t kGranule = 256;
+constexpr int kOldestArchitecture = 75;
+
+std::string version_text(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
+
+class EventMarker final : public Marker {
+ public:
+  EventMarker(Device& device, StreamId stream) : device_(device), event_(make_event(cudaEventDefault)) {
+    check(cudaEventRecord(event_.get(), device.stream(stream)), "record an event");
+  }
+
+  bool reached() const override {
+    const cudaError_t status = cudaEventQuery(event_.get());
+    if (status != cudaErrorNotReady) check(status, "query an event");
+    return status == cudaSuccess;
+  }
+  void wait() const override { check(cudaEventSynchronize(event_.get()), "wait for a launch"); }
+  void hold(StreamId stream) const override {
+    check(cudaStreamWaitEvent(device_.stream(stream), event_.get()), "order two streams");
+  }
+  std::chrono::duration<double, std::milli> since(const Marker& earlier) const override {
+    float milliseconds = 0;
+    check(cudaEventElapsedTime(&milliseconds, static_cast<const EventMarker&>(earlier).event_.get(), event_.get()),
+          "time a launch");
+    return std::chrono::duration<double, std::milli>(milliseconds);
+  }
+
+ private:
+  Device& device_;
+  OwnedEvent event_;
+};
+
+OwnedStream first_stream(int index) {
+  check(cudaSetDevice(index), "start the GPU");
+  return make_stream();
+}
+
+}  // namespace
+
+Device::Device(int index, Compiler& compiler)
+    : index_(index),
+      description_(find_gpu(index).description),
+      machine_{10 * attribute(cudaDevAttrComputeCapabilityMajor) + attribute(cudaDevAttrComputeCapabilityMinor),
+               attribute(cudaDevAttrMultiProcessorCount)},
+      side_stream_(first_stream(index)),
+      mailbox_(allocate_or_fail(sizeof(FailureWord) + 1, Place::Host)),
+      failures_(*new (mailbox_.get()) FailureWord),
+      device_failure_(allocate_or_fail(sizeof(DeviceFailure), Place::Device)),
+      modules_(compiler, machine_.architecture) {
+  const DeviceFailure none{.mirror = &failures_.word};
+  copy(device_failure_.get(), &none, sizeof none);
+}
+
+Device::~Device() { cudaDeviceSynchronize(); }
+
+int Device::attribute(cudaDeviceAttr which) const {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, which, index_), "read the GPU's properties");
+  return value;
+}
+
+std::int64_t Device::free_bytes(Place place) {
+  if (place == Place::Host) return free_host_bytes();
+  std::size_t available = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&available, &total), "read how much memory is free");
+  return static_cast<std::int64_t>(available);
+}
+
+Memory Device::allocate(std::int64_t bytes, Place place) {
+  const auto size = static_cast<std::size_t>(std::max<std::int64_t>(ceil_div(bytes, kGranule), 1) * kGranule);
+  void* address = nullptr;
+  const cudaError_t status =
+      place == Place::Host ? cudaHostAlloc(&address, size, cudaHostAllocMapped) : cudaMalloc(&address, size);
+  if (status == cudaErrorMemoryAllocation) {
+    cudaGetLastError();
+    return nullptr;
+  }
+  check(status, "allocate memory");
+  Memory memory(static_cast<std::byte*>(address), place == Place::Host ? cudaFreeHost : cudaFree);
+  if (place == Place::Host) {
+    std::memset(address, 0, size);
+  } else {
+    check(cudaMemsetAsync(address, 0, size, side_stream()), "clear memory");
+    check(cudaStreamSynchronize(side_stream()), "clear memory");
+  }
+  return memory;
+}
+
+Memory Device::allocate_or_fail(std::int64_t bytes, Place place) {
+  Memory memory = allocate(bytes, place);
+  if (!memory) check(cudaErrorMemoryAllocation, "allocate " + format_bytes(bytes));
+  return memory;
+}
+
+void Device::copy(void* to, const void* from, std::int64_t bytes) {
+  if (bytes == 0) return;
+  check(cudaMemcpyAsync(to, from, static_cast<std::size_t>(bytes), cudaMemcpyDefault, side_stream()), "copy memory");
+  check(cudaStreamSynchronize(side_stream()), "copy memory");
+}
+
+std::unique_ptr<Executable> Device::build(std::shared_ptr<const BoundPlan> bound, HostServices& services) {
+  return std::make_unique<CudaExecutable>(std::move(bound), *this, services);
+}
+
+std::shared_ptr<const Marker> Device::mark(StreamId id) { return std::make_shared<EventMarker>(*this, id); }
+
+void Device::finish() { check(cudaDeviceSynchronize(), "finish the launches"); }
+
+cudaStream_t Device::stream(StreamId id) {
+  while (streams_.size() <= static_cast<std::size_t>(id)) streams_.push_back(make_stream());
+  return streams_[static_cast<std::size_t>(id)].get();
+}
+
+cudaEvent_t Device::event(std::int64_t id) {
+  OwnedEvent& known = events_[id];
+  if (!known) known = make_event(cudaEventDisableTiming);
+  return known.get();
+}
+
+bool Device::read_bool(const std::byte* address, StreamId id) {
+  std::byte* answer = mailbox_.get() + sizeof(FailureWord);
+  check(cudaMemcpyAsync(answer, address, 1, cudaMemcpyDefault, stream(id)), "read a condition");
+  check(cudaStreamSynchronize(stream(id)), "read a condition");
+  return *answer != std::byte{};
+}
+
+}  // namespace cuda
+
+FoundGpu find_gpu(int index) {
+  int count = 0;
+  int driver = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  cudaDriverGetVersion(&driver);
+  if (driver == 0) return {std::nullopt, "no NVIDIA driver is installed"};
+  if (status == cudaErrorInsufficientDriver) {
+    return {std::nullopt, fmt::format("the NVIDIA driver is too old: it has CUDA {}, and mudarun needs {}",
+                                      cuda::version_text(driver), cuda::version_text(CUDART_VERSION / 1000 * 1000))};
+  }
+  if (status != cudaSuccess) return {std::nullopt, cudaGetErrorString(status)};
+  if (index >= count)
+    return {std::nullopt, fmt::format("there is no GPU number {}: CUDA sees {}, counted from 0", index, count)};
+  cudaDeviceProp properties{};
+  cuda::check(cudaGetDeviceProperties(&properties, index), "read the GPU's properties");
+  const Machine machine{10 * properties.major + properties.minor, properties.multiProcessorCount};
+  const std::string name = static_cast<const char*>(properties.name);
+  if (machine.architecture >= cuda::kOldestArchitecture) return {machine, name};
+  return {std::nullopt, fmt::format("the {} is sm_{}, and CUDA 13 needs sm_{} or later", name, machine.architecture,
+                                    cuda::kOldestArchitecture)};
+}
+
+std::string describe_cuda() {
+  int driver = 0;
+  int count = 0;
+  cudaDriverGetVersion(&driver);
+  cudaGetDeviceCount(&count);
+  std::string text = fmt::format("CUDA runtime: {}\nCUDA driver: {}\n", cuda::version_text(CUDART_VERSION),
+                                 driver == 0 ? "none" : cuda::version_text(driver));
+  for (int index = 0; index < std::max(count, 1); ++index) {
+    const FoundGpu gpu = find_gpu(index);
+    text += gpu.machine ? fmt::format("GPU {}: {} (sm_{})\n", index, gpu.description, gpu.machine->architecture)
+                        : fmt::format("GPU: none ({})\n", gpu.description);
+  }
+  return text;
+}
+
+std::unique_ptr<Backend> make_cuda_backend(int index, Compiler& compiler) {
+  return std::make_unique<cuda::Device>(index, compiler);
+}
+
+}  // namespace mudarun

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "backend/backend.h"
+#include "backend/cuda/api.h"
+#include "backend/cuda/modules.h"
+
+namespace mudarun::cuda {
+
+// The device's copy of the failure word; Failure in codegen/prelude.cuh has the same layout.
+struct DeviceFailure {
+  std::uint64_t site_plus_one = 0;
+  std::uint64_t on_host = 0;
+  FailureWord* mirror = nullptr;
+};
+
+// One GPU, as a back end and as what its executables share.
+class Device final : public Backend {
+ public:
+  Device(int index, Compiler& compiler);
+  ~Device() override;
+
+  std::string kind() const override { return "cuda"; }
+  std::string description() const override { return description_; }
+  Machine machine() const override { return machine_; }
+  Failures& failures() override { return failures_; }
+
+  std::int64_t free_bytes(Place place) override;
+  Memory allocate(std::int64_t bytes, Place place) override;
+  void copy(void* to, const void* from, std::int64_t bytes) override;
+
+  std::unique_ptr<Executable> build(std::shared_ptr<const BoundPlan> bound, HostServices& services) override;
+  std::shared_ptr<const Marker> mark(StreamId id) override;
+  void finish() override;
+
+  int attribute(cudaDeviceAttr which) const;
+  Modules& modules() { return modules_; }
+  cudaStream_t stream(StreamId id);
+  // For capturing and for copies that are waited for at once.
+  cudaStream_t side_stream() const { return side_stream_.get(); }
+  cudaEvent_t event(std::int64_t id);
+  DeviceFailure* device_failure() const { return reinterpret_cast<DeviceFailure*>(device_failure_.get()); }
+  // Waits for the stream.
+  bool read_bool(const std::byte* address, StreamId id);
+  std::shared_ptr<void>& shared(const std::string& name) { return shared_[name]; }
+  // Throws if there is not enough.
+  Memory allocate_or_fail(std::int64_t bytes, Place place);
+
+ private:
+  int index_;
+  std::string description_;
+  Machine machine_;
+  OwnedStream side_stream_;
+  Memory mailbox_;  // pinned: the failure word, then a byte for read_bool
+  Failures failures_;
+  Memory device_failure_;
+  Modules modules_;
+  std::vector<OwnedStream> streams_;
+  std::map<std::int64_t, OwnedEvent> events_;
+  std::map<std::string, std::shared_ptr<void>> shared_;
+};
+
+}  // namespace mudarun::cuda

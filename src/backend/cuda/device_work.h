@@ -1,0 +1,42 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+
+#include "backend/cuda/device.h"
+#include "backend/host_task.h"
+
+namespace mudarun::cuda {
+
+// A task with its addresses bound. It can go on a stream, become a node, or take the place of a node of its kind.
+class DeviceWork {
+ public:
+  virtual ~DeviceWork() = default;
+
+  virtual cudaError_t enqueue(cudaStream_t stream) = 0;
+  virtual cudaError_t add_to(cudaGraph_t graph, cudaGraphNode_t& node) = 0;
+  virtual cudaError_t replace(cudaGraphExec_t exec, cudaGraphNode_t node) = 0;
+  // Whether its kernel can stand at either end of a programmatic edge.
+  virtual bool overlaps() const { return false; }
+  // Whether launches under way still use it once its node has been replaced.
+  virtual bool outlives_update() const { return false; }
+};
+
+// `handle` is the conditional's or graph's that the kernel signals.
+std::shared_ptr<DeviceWork> generated_kernel_work(const Step& step, const GeneratedKernel& kernel,
+                                                  const Bindings& bindings, std::uint64_t handle, Device& device);
+// Throws Status::BadInput if this GPU cannot launch it.
+std::shared_ptr<DeviceWork> user_kernel_work(const Step& step, const UserCall& call, const Bindings& bindings,
+                                             const std::function<void*(std::size_t)>& graph_handle, Device& device);
+
+std::shared_ptr<DeviceWork> copy_work(void* to, const void* from, std::int64_t bytes);
+std::shared_ptr<DeviceWork> copy_work(const Memcpy& copy, const Bindings& bindings);
+std::shared_ptr<DeviceWork> memset_work(const Memset& fill, const Bindings& bindings);
+
+std::shared_ptr<DeviceWork> host_work(HostTask task);
+// These two become child graphs, by capture.
+std::shared_ptr<DeviceWork> library_work(const LibraryCall& call, const Bindings& bindings, Device& device);
+std::shared_ptr<DeviceWork> captured_work(const UserCall& call, const Bindings& bindings, Device& device);
+
+}  // namespace mudarun::cuda

@@ -1,0 +1,122 @@
+#include "backend/host_task.h"
+
+#include <cstring>
+
+#include "base/overloaded.h"
+#include "base/text.h"
+#include "eval/elements.h"
+#include "eval/host_loop.h"
+#include "graph/builtin.h"
+#include "graph/text_template.h"
+
+namespace mudarun {
+namespace {
+
+using Action = std::function<void(const Bindings&)>;
+
+std::byte* row_of(const Region& region, std::int64_t slice, std::int64_t row, const Bindings& bindings) {
+  return bindings.address(region.access.buffer) + region.offset_bytes +
+         (slice * region.rows_per_slice + row) * region.pitch_bytes;
+}
+
+void run(const Memcpy& copy, const Bindings& bindings) {
+  for (std::int64_t slice = 0; slice < copy.size[2]; ++slice) {
+    for (std::int64_t row = 0; row < copy.size[1]; ++row) {
+      std::memcpy(row_of(copy.to, slice, row, bindings), row_of(copy.from, slice, row, bindings),
+                  static_cast<std::size_t>(copy.size[0]));
+    }
+  }
+}
+
+void run(const Memset& fill, const Bindings& bindings) {
+  const Scalar value = fill.argument ? bindings.arguments[*fill.argument] : fill.value;
+  for (std::int64_t row = 0; row < fill.rows; ++row)
+    elements::fill(value, row_of(fill.to, 0, row, bindings), fill.width);
+}
+
+void run(const LibraryCall& call, const Bindings& bindings) {
+  if (!bindings.failure.is_set()) call.routine->run_on_host(operands_of(call, bindings), call.numbers);
+}
+
+void run(const UserCall& call, const Bindings& bindings) {
+  if (bindings.failure.is_set()) return;
+  CallArguments arguments(call, bindings);
+  if (const char* complaint = call.entry->call(nullptr, arguments.pointers()))
+    throw Error(Status::RunFailed, complaint);
+}
+
+void run(const HostIo& io, const Bindings& bindings, HostServices& services) {
+  if (bindings.failure.is_set()) return;
+  const std::string text = render(io.text, [&](BufferId id) { return bindings.array(id); });
+  if (!io.data) return services.print(text);
+  if (io.kind == HostIo::Kind::Save) return services.save(text, bindings.array(*io.data));
+  services.load(text, bindings.array(*io.data));
+}
+
+Action action_of(const Step& step, const Buffers& buffers, HostServices& services) {
+  const auto needs_gpu = [&] { return failure_of(step, "it is CUDA code, which needs a GPU", Status::NeedsGpu); };
+  return match(
+      *step.task(),
+      [&](const Compute& compute) -> Action {
+        return [loop = HostLoop(*compute.loop, buffers)](const Bindings& bindings) { loop.run(bindings); };
+      },
+      [&](const Stencils& stencils) -> Action {
+        return [sweep = HostSweep(*stencils.sweep, buffers)](const Bindings& bindings) { sweep.run(bindings); };
+      },
+      [&](const HostIo& io) -> Action {
+        return [&io, &services](const Bindings& bindings) { run(io, bindings, services); };
+      },
+      [&](const SetSymbol&) -> Action { throw needs_gpu(); },
+      [&](const auto& task) -> Action {
+        if (step.task_as<UserCall>() != nullptr && !runs_on_host(*step.task())) throw needs_gpu();
+        return [&task](const Bindings& bindings) { run(task, bindings); };
+      });
+}
+
+}  // namespace
+
+HostTask prepare_host_task(const Step& step, const std::shared_ptr<const BoundPlan>& bound, Failures& failures,
+                           HostServices& services) {
+  return [action = action_of(step, bound->plan->buffers, services), &step, bound, &failures] {
+    try {
+      action(bindings_of(*bound, failures));
+    } catch (const Error& error) {
+      failures.record(failure_of(step, error.message(), error.status()));
+    } catch (const std::exception& error) {
+      failures.record(failure_of(step, error.what()));
+    }
+  };
+}
+
+CallArguments::CallArguments(const UserCall& call, const Bindings& bindings,
+                             const std::function<void*(std::size_t)>& graph_handle)
+    : memory_(call.parameters.size() / sizeof(Line) + 1) {
+  auto* bytes = reinterpret_cast<std::byte*>(memory_.data());
+  std::copy(call.parameters.begin(), call.parameters.end(), bytes);
+  for (const UserCall::Patch& patch : call.patches) {
+    const auto write = [&](const void* address) { std::memcpy(bytes + patch.offset, &address, sizeof address); };
+    match(
+        patch.value, [&](const Operand& operand) { write(bindings.address(operand.view)); },
+        [&](const UserCall::Slot& slot) { bindings.arguments[slot.argument].write(bytes + patch.offset); },
+        [&](const UserCall::GraphHandle& handle) { write(graph_handle ? graph_handle(handle.graph) : nullptr); });
+  }
+  for (const std::size_t start : call.starts) pointers_.push_back(bytes + start);
+}
+
+std::vector<ArrayRef> operands_of(const LibraryCall& call, const Bindings& bindings) {
+  std::vector<ArrayRef> operands;
+  operands.reserve(call.operands.size());
+  for (const Operand& operand : call.operands) {
+    operands.push_back(
+        {bindings.buffers[operand.view.buffer].type, operand.view.shape, bindings.address(operand.view)});
+  }
+  return operands;
+}
+
+Error failure_of(const Step& step, const std::string& message, Status status) {
+  return {status, step.origins.front()->where,
+          fmt::format("node {} {}: {}", quote(name_of(step.origins)),
+                      status == Status::NeedsGpu ? "cannot run on the CPU" : "failed", message)};
+}
+
+}  // namespace mudarun

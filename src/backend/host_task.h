@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+
+#include "backend/backend.h"
+
+namespace mudarun {
+
+// A step's task, made ready for the host to run. It never throws: a failure is recorded, and names the node.
+using HostTask = std::function<void()>;
+HostTask prepare_host_task(const Step& step, const std::shared_ptr<const BoundPlan>& bound, Failures& failures,
+                           HostServices& services);
+
+// A call's parameters, with its addresses and arguments filled in.
+class CallArguments {
+ public:
+  CallArguments(const UserCall& call, const Bindings& bindings,
+                const std::function<void*(std::size_t)>& graph_handle = {});
+  CallArguments(const CallArguments&) = delete;
+  CallArguments& operator=(const CallArguments&) = delete;
+
+  // One for each parameter.
+  void** pointers() { return pointers_.data(); }
+
+ private:
+  struct alignas(64) Line {
+    std::array<std::byte, 64> bytes;
+  };
+  std::vector<Line> memory_;
+  std::vector<void*> pointers_;
+};
+
+inline Bindings bindings_of(const BoundPlan& bound, Failures& failures) {
+  return {bound.plan->buffers, bound.addresses, bound.arguments, failures.word};
+}
+
+std::vector<ArrayRef> operands_of(const LibraryCall& call, const Bindings& bindings);
+
+// The error, as that node's failure.
+Error failure_of(const Step& step, const std::string& message, Status status = Status::RunFailed);
+
+// Runs `work`, turning any error without a place into that node's failure.
+template <class Work>
+decltype(auto) naming(const Step& step, const Work& work) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    if (error.where().source != nullptr) throw;
+    throw failure_of(step, error.message(), error.status());
+  }
+}
+
+}  // namespace mudarun

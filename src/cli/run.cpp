@@ -1,0 +1,57 @@
+#include <cstdio>
+
+#include "base/log.h"
+#include "cli/output.h"
+#include "cli/workbench.h"
+#include "report/run_report.h"
+
+namespace mudarun {
+namespace {
+
+struct RunOptions : FileOptions {
+  std::string out_dir;
+};
+
+Status run(const RunOptions& options) {
+  Workbench workbench(options, Workbench::Use::Running);
+  JsonOutput json(options.json);
+  const Mode mode = options.mode_or(Mode::Optimized);
+  const std::unique_ptr<Model> model = workbench.read_model();
+  const std::unique_ptr<Backend> backend = workbench.make_backend();
+  Session session(*model, *backend, mode,
+                  {options.out_dir, [](const std::string& line) { write_result(line + "\n"); }});
+  std::vector<Verdict> verdicts;
+  try {
+    session.run();
+    session.save_buffers();
+    session.print_formulas();
+    verdicts = session.check_expectations();
+  } catch (const Error&) {
+    if (json.wanted()) json.write(run_json(session, mode, false, {}));
+    throw;
+  }
+  bool ok = true;
+  for (const Verdict& verdict : verdicts) {
+    ok = ok && verdict.ok;
+    if (!verdict.ok) fmt::print(stderr, "{}\n", verdict.complaint);
+  }
+  if (const std::string summary = run_summary(session, mode, verdicts); !summary.empty()) log::info(summary);
+  if (json.wanted()) json.write(run_json(session, mode, ok, verdicts));
+  return ok ? Status::Ok : Status::WrongResult;
+}
+
+}  // namespace
+
+Command run_command() {
+  return {"run", "Run a graph file; the word 'run' may be left out",
+          "mudarun run heat.yaml --set steps=500 --save u=plate.png --print 'max(u)'", [](CommandLine& line) {
+            auto options = std::make_shared<RunOptions>();
+            line.file_options(*options);
+            line.option("--save", "BUFFER=PATH", &options->saves, "Write a buffer to a file when the run ends");
+            line.option("--print", "FORMULA", &options->prints, "Print a formula's value when the run ends");
+            line.option("--out-dir", "DIR", &options->out_dir, "Where the graph file's own saves go");
+            return [options] { return run(*options); };
+          }};
+}
+
+}  // namespace mudarun

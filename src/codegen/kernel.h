@@ -1,0 +1,58 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "graph/task.h"
+#include "ir/state.h"
+
+// The loop IR as CUDA text. Addresses, sizes and most numbers are parameters, so similar work shares one kernel.
+namespace mudarun {
+
+struct KernelParameter {
+  enum class Kind : std::uint8_t {
+    Pointer,   // `number` bytes from the start of `buffer`
+    Constant,  // `value`
+    Argument,  // slot `number`
+    Failure,   // the device's failure record
+    Handle,    // of the conditional or graph that the kernel signals
+  };
+
+  Kind kind = Kind::Constant;
+  BufferId buffer{};
+  std::int64_t number = 0;
+  Scalar value{};
+};
+
+struct GeneratedKernel {
+  std::string name;  // follows from the text
+  std::string text;  // a definition, to stand after kernel_prelude()
+  std::vector<KernelParameter> parameters;
+  Geometry geometry;
+};
+
+// A kernel's parameters, filled in.
+class KernelArguments {
+ public:
+  KernelArguments(const GeneratedKernel& kernel, std::span<std::byte* const> addresses,
+                  std::span<const Scalar> arguments, void* failure, std::uint64_t handle);
+  KernelArguments(const KernelArguments&) = delete;
+  KernelArguments& operator=(const KernelArguments&) = delete;
+
+  // One for each parameter.
+  void** pointers() { return pointers_.data(); }
+
+ private:
+  std::vector<std::uint64_t> values_;
+  std::vector<void*> pointers_;
+};
+
+// With `early` the kernel can take programmatic edges, on either side.
+GeneratedKernel generate_kernel(const Compute& compute, const Buffers& buffers, const Machine& machine, bool early);
+GeneratedKernel generate_kernel(const Stencils& stencils, const Buffers& buffers, const Machine& machine, bool early);
+
+std::string_view kernel_prelude();
+
+}  // namespace mudarun

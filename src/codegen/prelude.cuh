@@ -1,0 +1,175 @@
+// What generated kernels are written in terms of. Its text follows that of base/scalar_math.h.
+using namespace mudarun::math;
+
+#define INLINE __device__ __forceinline__
+
+struct Failure {
+  u64 site_plus_one;
+  u64 on_host;  // a host node's failure, copied here
+  u64* mirror;  // the FailureWord in mapped host memory
+};
+
+INLINE bool has_failed(const volatile Failure* failure) { return (failure->site_plus_one | failure->on_host) != 0; }
+
+static __device__ __noinline__ void fail(Failure* failure, i64 site, i64 value) {
+  if (has_failed(failure) || atomicCAS(&failure->site_plus_one, u64(0), u64(site) + 1) != 0) return;
+  volatile u64* mirror = failure->mirror;
+  if (mirror[0] != 0) return;
+  mirror[1] = u64(value);
+  __threadfence_system();
+  mirror[0] = u64(site) + 1;
+  __threadfence_system();
+}
+
+template <class T>
+INLINE i64 checked(T written, i64 extent, Failure* failure, i64 site) {
+  const i64 index = kSigned<T> && i64(written) < 0 ? i64(written) + extent : i64(written);
+  if (u64(index) < u64(extent)) return index;
+  fail(failure, site, i64(written));
+  return 0;
+}
+
+INLINE bool require(bool holds, Failure* failure, i64 site) {
+  if (!holds) fail(failure, site, 0);
+  return holds;
+}
+
+#ifdef __CUDACC__
+extern "C" __device__ void cudaGraphSetConditional(u64 handle, unsigned value);
+extern "C" __device__ int cudaGraphLaunch(struct CUgraphExec_st* graph, struct CUstream_st* stream);
+
+INLINE u64 current_graph() {
+  u64 self;
+  asm("mov.u64 %0, %%current_graph_exec;" : "=l"(self));
+  return self;
+}
+
+INLINE int launch_graph(u64 graph, bool tail) {
+  return cudaGraphLaunch((CUgraphExec_st*)graph, (CUstream_st*)(tail ? 0x0100000000000000 : 0x0200000000000000));
+}
+
+// Lets the next kernel launch, then waits until the one before has ended.
+INLINE void start_early() { asm volatile("griddepcontrol.launch_dependents;\n\tgriddepcontrol.wait;" ::: "memory"); }
+#endif
+
+// N neighbouring elements, moved in one instruction where they fit one.
+template <class T, int N>
+struct alignas(sizeof(T) * N < 16 ? sizeof(T) * N : 16) Pack {
+  T at[N];
+};
+
+template <int N, class T>
+INLINE Pack<T, N> load(const T* from) {
+  return *reinterpret_cast<const Pack<T, N>*>(from);
+}
+
+template <class T, int N>
+INLINE void store(T* to, Pack<T, N> values) {
+  *reinterpret_cast<Pack<T, N>*>(to) = values;
+}
+
+// Moves a value of any type between lanes, as the integer that `shuffle` takes.
+template <class T, class Shuffle>
+INLINE T exchange(T value, Shuffle shuffle) {
+  if constexpr (kHalf<T>) {
+    return {u16(shuffle(u32(value.bits)))};
+  } else if constexpr (sizeof(T) < 4) {
+    return T(shuffle(u32(value)));
+  } else {
+    return shuffle(value);
+  }
+}
+
+// Each element's neighbour, Step places on, where a warp's lanes hold one long row. At the row's ends it is junk.
+template <int Step, class T, int N>
+INLINE Pack<T, N> shifted(const Pack<T, N>& row) {
+  Pack<T, N> result;
+#pragma unroll
+  for (int k = 0; k < N; ++k) {
+    const int lanes = (k + Step + 8 * N) / N - 8;
+    const T value = row.at[k + Step - lanes * N];
+    result.at[k] = lanes == 0 ? value : exchange(value, [=](auto x) {
+      return lanes < 0 ? __shfl_up_sync(~0U, x, -lanes) : __shfl_down_sync(~0U, x, lanes);
+    });
+  }
+  return result;
+}
+
+enum Reducer { kSum, kMin, kMax };
+
+template <Reducer R, class T>
+INLINE T combine(T a, T b) {
+  return R == kSum ? op_add(a, b) : R == kMin ? op_minimum(a, b) : op_maximum(a, b);
+}
+
+// Every lane gets the same bits: both of a pair combine their values in the same order.
+template <Reducer R, class T>
+INLINE T reduce_warp(T value) {
+#pragma unroll
+  for (int step = 16; step > 0; step /= 2) {
+    const T other = exchange(value, [=](auto x) { return __shfl_xor_sync(~0U, x, step); });
+    const bool first = R == kSum || (threadIdx.x & step) == 0;
+    value = combine<R>(first ? value : other, first ? other : value);
+  }
+  return value;
+}
+
+// Each warp works the total out for itself, so no barrier is needed.
+template <Reducer R, int Count, class T>
+INLINE T total_by_warp(const T* partials, T identity) {
+  if constexpr (Count == 1) return partials[0];
+  T total = identity;
+#pragma unroll
+  for (int first = 0; first < Count; first += 32) {
+    const int at = first + int(threadIdx.x % 32);
+    total = combine<R>(total, at < Count ? partials[at] : identity);
+  }
+  return reduce_warp<R>(total);
+}
+
+// For a block of any shape, whose warps may not be whole.
+template <Reducer R, int Count, class T>
+INLINE T total_by_thread(const T* partials, T identity) {
+  for (int at = 0; at < Count; ++at) identity = combine<R>(identity, partials[at]);
+  return identity;
+}
+
+// The result is thread 0's. `shared` has an element for each warp.
+template <Reducer R, int Threads, class T>
+INLINE T reduce_by_warps(T value, T identity, T* shared, int thread) {
+  value = reduce_warp<R>(value);
+  if (thread % 32 == 0) shared[thread / 32] = value;
+  __syncthreads();
+  return thread < 32 ? reduce_warp<R>(thread < Threads / 32 ? shared[thread] : identity) : identity;
+}
+
+// `shared` has an element for each thread.
+template <Reducer R, int Threads, class T>
+INLINE T reduce_by_threads(T value, T identity, T* shared, int thread) {
+  shared[thread] = value;
+  __syncthreads();
+  return thread == 0 ? total_by_thread<R, Threads>(shared, identity) : identity;
+}
+
+template <class T>
+INLINE void add_atomically(T* to, T value) {
+  if constexpr (kFloat<T>) {
+    atomicAdd(to, value);
+  } else if constexpr (sizeof(T) >= 4) {
+    atomicAdd(reinterpret_cast<decltype(wrapping(value))*>(to), wrapping(value));
+  } else {
+    u32* word = reinterpret_cast<u32*>(u64(to) & ~u64(3));
+    const u32 shift = 8 * u32(u64(to) & 3);
+    const u32 mask = (sizeof(T) == 1 ? 0xFFU : 0xFFFFU) << shift;
+    for (u32 seen = *word, old = ~seen; seen != old;) {
+      old = seen;
+      u32 sum;
+      if constexpr (kHalf<T>) {
+        sum = convert<T>(widen(T{u16(old >> shift)}) + widen(value)).bits;
+      } else {
+        sum = u32(op_add(T((old & mask) >> shift), value));
+      }
+      seen = atomicCAS(word, old, (old & ~mask) | (sum << shift & mask));
+    }
+  }
+}

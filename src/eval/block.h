@@ -1,0 +1,71 @@
+#pragma once
+
+#include <vector>
+
+#include "eval/bindings.h"
+#include "ir/loop.h"
+
+namespace mudarun {
+
+// A collapsed loop, with what does not change from run to run worked out.
+struct LoopProgram {
+  LoopProgram(const Loop& written, const Buffers& buffers);
+
+  Loop loop;
+  std::vector<ElementFunction> functions;  // of each Apply
+  std::vector<bool> in_place;              // whether a Load may point into its buffer instead of copying
+  bool by_rows;                            // blocks stay within a row, so that indices stay linear
+};
+
+// Evaluates a loop's ops for a run of consecutive points at a time.
+class BlockEvaluator {
+ public:
+  static constexpr std::int64_t kLanes = 512;
+
+  BlockEvaluator(const LoopProgram& program, const Bindings& bindings);
+
+  // Evaluates points from `first`, not past `end`, and does their stores. Gives how many.
+  std::int64_t run(std::int64_t first, std::int64_t end);
+  // An op's values in the last run.
+  const std::byte* values(OpId id);
+
+ private:
+  // An op's values: in memory, or for an index or a bool as base + step * lane.
+  struct Lanes {
+    const std::byte* data = nullptr;
+    bool linear = false;
+    std::int64_t base = 0;
+    std::int64_t step = 0;
+  };
+
+  std::byte* slot(OpId id) { return memory_ + id * slot_bytes_; }
+  std::int64_t* index_slot(OpId id) { return reinterpret_cast<std::int64_t*>(slot(id)); }
+  const std::int64_t* indices(OpId id) { return reinterpret_cast<const std::int64_t*>(values(id)); }
+  static Lanes line(std::int64_t base, std::int64_t step) { return {nullptr, true, base, step}; }
+  // The lanes in which a linear index lies within `bounds`.
+  Range lanes_within(const Lanes& index, Range bounds) const;
+  template <class Map>
+  Lanes map_index(OpId id, const Map& map);
+
+  Lanes evaluate(OpId id);
+  Lanes broadcast(OpId id, Scalar value);
+  Lanes axis(OpId id);
+  Lanes affine(OpId id);
+  Lanes bend(OpId id);
+  Lanes inside(OpId id);
+  Lanes load(OpId id);
+  Lanes apply(OpId id);
+  void store(const Store& store);
+
+  const LoopProgram& program_;
+  const Loop& loop_;
+  const Bindings& bindings_;
+  std::int64_t width_;
+  std::int64_t slot_bytes_;
+  std::byte* memory_;
+  std::vector<Lanes> lanes_;
+  std::int64_t first_ = 0;
+  std::int64_t count_ = 0;
+};
+
+}  // namespace mudarun

@@ -1,0 +1,118 @@
+#include "eval/elements.h"
+
+#include <array>
+#include <cstring>
+#include <utility>
+
+#include "base/dispatch.h"
+
+namespace mudarun::elements {
+namespace {
+
+// Elements that are only moved are moved as integers of their size; the build turns strict aliasing off for it.
+template <class Visit>
+void by_size(Type type, const Visit& visit) {
+  switch (size_bytes(type)) {
+    case 1: return visit(std::uint8_t{});
+    case 2: return visit(std::uint16_t{});
+    case 4: return visit(std::uint32_t{});
+    default: return visit(std::uint64_t{});
+  }
+}
+
+template <class T, Reducer Kind>
+T combine(T a, T b) {
+  return Kind == Reducer::Sum   ? math::op_add(a, b)
+         : Kind == Reducer::Min ? math::op_minimum(a, b)
+                                : math::op_maximum(a, b);
+}
+
+template <class T, class Total, Reducer Kind>
+void accumulate(const void* values, std::int64_t count, Scalar& running) {
+  constexpr std::int64_t kLanes = 16;
+  const auto* x = static_cast<const T*>(values);
+  Total total{};
+  std::memcpy(&total, &running.bits, sizeof total);
+  std::int64_t at = 0;
+  if (count >= kLanes) {
+    std::array<T, kLanes> lanes{};
+    std::copy_n(x, kLanes, lanes.begin());
+    for (at = kLanes; at + kLanes <= count; at += kLanes) {
+      for (std::int64_t lane = 0; lane < kLanes; ++lane) lanes[lane] = combine<T, Kind>(lanes[lane], x[at + lane]);
+    }
+    for (const T lane : lanes) total = combine<Total, Kind>(total, lane);
+  }
+  for (; at < count; ++at) total = combine<Total, Kind>(total, x[at]);
+  std::memcpy(&running.bits, &total, sizeof total);
+}
+
+}  // namespace
+
+void fill(Scalar value, void* out, std::int64_t count) {
+  by_size(value.type, [&]<class T>(T) { std::fill_n(static_cast<T*>(out), count, static_cast<T>(value.bits)); });
+}
+
+void select(Type type, const void* condition, const void* yes, const void* no, void* out, std::int64_t count) {
+  by_size(type, [=]<class T>(T) {
+    for (std::int64_t i = 0; i < count; ++i) {
+      const T first = static_cast<const T*>(yes)[i];
+      const T second = static_cast<const T*>(no)[i];
+      static_cast<T*>(out)[i] = static_cast<const std::uint8_t*>(condition)[i] != 0 ? first : second;
+    }
+  });
+}
+
+void copy_strided(Type type, const void* from, std::int64_t from_step, void* to, std::int64_t to_step,
+                  std::int64_t count) {
+  if (from_step == 1 && to_step == 1) {
+    std::memmove(to, from, static_cast<std::size_t>(count * size_bytes(type)));
+    return;
+  }
+  by_size(type, [=]<class T>(T) {
+    for (std::int64_t i = 0; i < count; ++i)
+      static_cast<T*>(to)[i * to_step] = static_cast<const T*>(from)[i * from_step];
+  });
+}
+
+void gather(Type type, const void* memory, const std::int64_t* positions, void* out, std::int64_t count) {
+  by_size(type, [=]<class T>(T) {
+    for (std::int64_t i = 0; i < count; ++i)
+      static_cast<T*>(out)[i] = positions[i] < 0 ? T{} : static_cast<const T*>(memory)[positions[i]];
+  });
+}
+
+void scatter(Type type, const void* values, const std::int64_t* positions, void* memory, std::int64_t count) {
+  by_size(type, [=]<class T>(T) {
+    for (std::int64_t i = 0; i < count; ++i) {
+      if (positions[i] >= 0) static_cast<T*>(memory)[positions[i]] = static_cast<const T*>(values)[i];
+    }
+  });
+}
+
+void scatter_add(Type type, const void* values, const std::int64_t* positions, void* memory, std::int64_t count) {
+  dispatch(type, [=]<class T>(T) {
+    using Wide = std::conditional_t<math::kHalf<T>, float, T>;
+    for (std::int64_t i = 0; i < count; ++i) {
+      if (positions[i] < 0) continue;
+      T& element = static_cast<T*>(memory)[positions[i]];
+      element = math::convert<T>(
+          math::op_add(math::convert<Wide>(element), math::convert<Wide>(static_cast<const T*>(values)[i])));
+    }
+  });
+}
+
+Accumulator::Accumulator(Reducer reducer, Type type)
+    : type_(type),
+      identity_(identity_of(reducer, is_float(type) ? Type::F64 : type)),
+      total_(identity_),
+      add_(dispatch(type, [reducer]<class Stored>(Stored) {
+        using T = std::conditional_t<math::kHalf<Stored>, float, Stored>;
+        using Total = std::conditional_t<math::kFloat<T>, double, T>;
+        return reducer == Reducer::Sum   ? accumulate<T, Total, Reducer::Sum>
+               : reducer == Reducer::Min ? accumulate<T, Total, Reducer::Min>
+                                         : accumulate<T, Total, Reducer::Max>;
+      })) {}
+
+Scalar Accumulator::take() { return std::exchange(total_, identity_).to(type_); }
+
+}  // namespace mudarun::elements

@@ -1,0 +1,103 @@
+#include "eval/host_loop.h"
+
+#include <tbb/blocked_range.h>
+#include <tbb/parallel_for.h>
+
+#include <map>
+
+#include "eval/elements.h"
+
+namespace mudarun {
+namespace {
+
+// Less work than this, in ops, is not worth handing to another thread.
+constexpr std::int64_t kOpsPerTask = 1 << 18;
+
+}  // namespace
+
+HostLoop::HostLoop(const Loop& loop, const Buffers& buffers) : program_(loop, buffers) {
+  for (const Store& store : loop.stores) serial_ = serial_ || !(is_one_to_one(loop, store) || loop.happens_once(store));
+  const std::int64_t points = loop.points();
+  if (loop.reductions.empty()) {
+    segment_points_ = BlockEvaluator::kLanes;
+    segments_ = ceil_div(points, segment_points_);
+  } else {
+    segments_ = count_of(loop.reductions.front().box);
+    segment_points_ = ceil_div(points, segments_);
+  }
+}
+
+void HostLoop::run(const Bindings& bindings) const {
+  const std::int64_t grain = ceil_div(kOpsPerTask, segment_points_ * (std::ssize(program_.loop.ops) + 1));
+  if (serial_ || segments_ <= grain) return run_segments(bindings, 0, segments_);
+  tbb::parallel_for(
+      tbb::blocked_range<std::int64_t>(0, segments_, static_cast<std::size_t>(grain)),
+      [&](const tbb::blocked_range<std::int64_t>& range) { run_segments(bindings, range.begin(), range.end()); });
+}
+
+void HostLoop::run_segments(const Bindings& bindings, std::int64_t first, std::int64_t last) const {
+  const Loop& loop = program_.loop;
+  BlockEvaluator block(program_, bindings);
+  std::int64_t at = std::min(first * segment_points_, loop.points());
+  const std::int64_t end = std::min(last * segment_points_, loop.points());
+  if (loop.reductions.empty()) {
+    while (at < end) at += block.run(at, end);
+    return;
+  }
+  std::vector<elements::Accumulator> totals;
+  totals.reserve(loop.reductions.size());
+  for (const Reduction& reduction : loop.reductions)
+    totals.emplace_back(reduction.reducer, loop.ops[reduction.value].type);
+  // A block holds many short rows, but otherwise starts where its segment does, whichever thread has the one before.
+  const bool shares_blocks = loop.reduces_rows && !program_.by_rows;
+  Range evaluated{at, at};
+  for (std::int64_t segment = first; segment < last; ++segment) {
+    const std::int64_t stop = std::min(at + segment_points_, end);
+    while (at < stop) {
+      const std::int64_t rows_end = std::min(end, at + BlockEvaluator::kLanes / segment_points_ * segment_points_);
+      if (at == evaluated.high) evaluated = {at, at + block.run(at, shares_blocks ? rows_end : stop)};
+      const std::int64_t count = std::min(stop, evaluated.high) - at;
+      for (std::size_t each = 0; each < totals.size(); ++each) {
+        const OpId value = loop.reductions[each].value;
+        totals[each].add(block.values(value) + (at - evaluated.low) * size_bytes(loop.ops[value].type), count);
+      }
+      at += count;
+    }
+    for (std::size_t each = 0; each < totals.size(); ++each) {
+      const Scalar total = totals[each].take();
+      total.write(bindings.address(loop.reductions[each].buffer) + segment * size_bytes(total.type));
+    }
+  }
+}
+
+HostSweep::HostSweep(const Sweep& sweep, const Buffers& buffers) {
+  std::map<BufferId, std::size_t> last_use;
+  for (const Loop& loop : sweep.stages) {
+    Stage stage{{loop, buffers}, {}, {}};
+    for_each_buffer(loop, [&](BufferId buffer) {
+      if (sweep.is_stored(buffer)) return;
+      if (last_use.insert_or_assign(buffer, stages_.size()).second) stage.born.push_back(buffer);
+    });
+    stages_.push_back(std::move(stage));
+  }
+  for (const auto& [buffer, stage] : last_use) stages_[stage].spent.push_back(buffer);
+}
+
+void HostSweep::run(const Bindings& bindings) const {
+  std::vector<std::byte*> addresses(bindings.addresses.begin(), bindings.addresses.end());
+  const Bindings own{bindings.buffers, addresses, bindings.arguments, bindings.failure};
+  std::vector<std::unique_ptr<std::byte[]>> memory;  // NOLINT(*-avoid-c-arrays): left uninitialised
+  std::multimap<std::int64_t, std::byte*> idle;
+  for (const Stage& stage : stages_) {
+    for (const BufferId buffer : stage.born) {
+      const std::int64_t bytes = bindings.buffers[buffer].bytes();
+      if (!idle.contains(bytes))
+        idle.emplace(bytes, memory.emplace_back(new std::byte[static_cast<std::size_t>(bytes)]).get());
+      addresses[static_cast<std::size_t>(buffer)] = idle.extract(bytes).mapped();
+    }
+    stage.loop.run(own);
+    for (const BufferId buffer : stage.spent) idle.emplace(bindings.buffers[buffer].bytes(), own.address(buffer));
+  }
+}
+
+}  // namespace mudarun

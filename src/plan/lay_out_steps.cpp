@@ -1,0 +1,319 @@
+#include <map>
+#include <utility>
+
+#include "base/overloaded.h"
+#include "plan/passes.h"
+
+namespace mudarun {
+namespace {
+
+// A `repeat` of up to this many steps is written out whole. A longer one loops over a chunk of passes, so that the
+// cost of a conditional node is spread over many kernels.
+constexpr std::int64_t kLongestUnrolled = 4096;
+constexpr std::int64_t kChunkSteps = 256;
+// With this many steps made, no more loops are written out.
+constexpr std::int64_t kUnrollingBudget = 200'000;
+
+std::int64_t steps_in(const ComputeGraph& graph) {
+  std::int64_t steps = 0;
+  for (const Node& node : graph.nodes) {
+    std::int64_t inner = 0;
+    for (const ComputeGraph* body : node.bodies()) inner += steps_in(*body);
+    if (const auto* repeat = std::get_if<Repeat>(&node.action); repeat != nullptr && inner > 0) {
+      inner = repeat->count <= kLongestUnrolled / inner ? repeat->count * inner : std::max(inner, 2 * kChunkSteps);
+    }
+    steps += inner + std::max<std::int64_t>(std::ssize(node.tasks()), node.bodies().empty() ? 1 : 0);
+  }
+  return steps;
+}
+
+OpId load_single(Builder& builder, BufferId buffer, Type type) { return builder.load(buffer, type, {}, {}); }
+OpId integer(Builder& builder, std::int64_t value) { return builder.constant(Scalar::of(value)); }
+OpId unless_failed(Builder& builder, OpId wanted) {
+  return builder.apply(Operation::BitAnd, wanted, builder.apply(Operation::Invert, builder.failed()));
+}
+
+// `wanted`, unless `done` has reached `most`, which fails the run.
+OpId within_limit(Builder& builder, OpId wanted, OpId done, std::int64_t most, std::int64_t site) {
+  const OpId allowed = builder.apply(Operation::BitOr, builder.apply(Operation::Invert, wanted),
+                                     builder.apply(Operation::Less, done, integer(builder, most)));
+  return unless_failed(builder, builder.apply(Operation::BitAnd, wanted, builder.require(allowed, site)));
+}
+
+class Layout {
+ public:
+  Layout(const Program& program, const PlanOptions& options, std::string spawns_on_host, LaunchPlan& plan)
+      : program_(program), options_(options), spawns_on_host_(std::move(spawns_on_host)), plan_(plan) {}
+
+  void lay_out_all() {
+    plan_.buffers = program_.resources.buffers;
+    for (const Program::Entry& entry : program_.graphs) {
+      Block steps;
+      add(entry.graph, steps);
+      plan_.graphs.push_back({entry.name, std::move(steps)});
+    }
+  }
+
+ private:
+  using CounterValue = std::function<OpId(Builder&)>;
+  // Gives the value to store to a flag, from the one that its test has worked out.
+  using Decide = std::function<OpId(Builder&, OpId)>;
+
+  void add(const ComputeGraph& graph, Block& block) {
+    for (const Node& node : graph.nodes) {
+      // Every step of a node reads its tokens; a step after them all writes those that it must.
+      const std::size_t outer = order_.size();
+      for (const Access& token : node.order) order_.push_back({token.buffer, false, token.box});
+      match(
+          node.action, [&](const Work&) { add_tasks(node, block); },
+          [&](const Group& group) { add(group.body, block); },
+          [&](const Event& event) {
+            push({event, node.origins}, block);
+          },
+          [&](const auto& action) { add(node, action, block); });
+      order_.resize(outer);
+      if (std::any_of(node.order.begin(), node.order.end(), [](const Access& token) { return token.writes; })) {
+        push({Join{}, node.origins}, block).order = node.order;
+      }
+    }
+  }
+
+  Step& push(Step step, Block& block) {
+    ++made_;
+    step.order = order_;
+    return block.emplace_back(std::move(step));
+  }
+
+  void add_tasks(const Node& node, Block& block) {
+    for (Task task : node.tasks()) {
+      for (const auto& [repeat, value] : counters_) replace_counter(task, repeat, value);
+      const auto* compute = std::get_if<Compute>(&task);
+      if (compute != nullptr && std::holds_alternative<Work>(node.action) && !stores_flag(*compute))
+        task = as_step(*compute);
+      push({std::move(task), node.origins}, block);
+    }
+  }
+
+  bool stores_flag(const Compute& compute) const {
+    return std::any_of(compute.loop->stores.begin(), compute.loop->stores.end(),
+                       [&](const Store& store) { return store.buffer == open_flag_; });
+  }
+
+  Task as_step(const Compute& compute) {
+    auto known = memory_nodes_.find(compute.loop.get());
+    if (known == memory_nodes_.end()) {
+      known =
+          memory_nodes_
+              .emplace(compute.loop.get(), std::pair{compute.loop, as_memory_node(compute, plan_.buffers, options_)})
+              .first;
+    }
+    return known->second.second.value_or(compute);
+  }
+
+  BufferId scratch(Type type, Place place = Place::Device) {
+    return plan_.buffers.add({"scratch", type, {}, place, Buffer::Role::Scratch});
+  }
+
+  // Adds the kernel that stores `flag`. If the last step is a single thread that has just stored it, that is the
+  // kernel.
+  void decide(const Node& node, Block& block, BufferId flag, bool tested, const Decide& decision,
+              std::optional<Signal> signal) {
+    const Compute* last = tested && !block.empty() ? block.back().task_as<Compute>() : nullptr;
+    const auto is_flag = [&](const Store& store) { return store.buffer == flag; };
+    const bool joins = last != nullptr && last->loop->points() == 1 && !last->on_host && !last->geometry &&
+                       !last->signal && std::any_of(last->loop->stores.begin(), last->loop->stores.end(), is_flag);
+    Builder builder(joins ? *last->loop : Loop{});
+    std::vector<Store>& stores = builder.loop().stores;
+    const OpId wanted = joins    ? std::find_if(stores.begin(), stores.end(), is_flag)->value
+                        : tested ? load_single(builder, flag, Type::Bool)
+                                 : builder.constant(Scalar::of(true));
+    std::erase_if(stores, is_flag);
+    builder.store({flag, {}, decision(builder, wanted)}, {});
+    Task task = Compute{Shared(std::move(builder).finish()), false, std::nullopt, signal};
+    if (joins) {
+      block.back().action = std::move(task);
+    } else {
+      push({std::move(task), node.origins}, block);
+    }
+  }
+
+  std::optional<Signal> signal_for(const Control& control) const {
+    return control.on_host ? std::nullopt : std::optional(Signal{Signal::Kind::Condition, control.flag, control.id});
+  }
+
+  void leave_to_host(const Node& node, const std::string& reason) {
+    if (fallen_.insert(node.origins.front()->where.offset).second)
+      plan_.fallbacks.push_back({node.origins.front(), reason});
+  }
+
+  void place(const Node& node, Control& control) {
+    control.id = controls_++;
+    std::optional<std::string> reason = why_not_conditional(control.body);
+    if (!reason) reason = why_not_conditional(control.otherwise);
+    if (!options_.host_control.empty()) reason = options_.host_control;
+    if (options_.mode == Mode::Stream) reason = "the mode is stream";
+    control.on_host = reason.has_value();
+    if (reason) leave_to_host(node, *reason);
+  }
+
+  void add_pass(const Repeat& repeat, CounterValue value, Block& block) {
+    counters_[repeat.id] = std::move(value);
+    add(repeat.body, block);
+    counters_.erase(repeat.id);
+  }
+
+  void add(const Node& node, const Repeat& repeat, Block& block) {
+    const std::int64_t steps = steps_in(repeat.body);
+    if (steps == 0) return;
+    const bool may_unroll = made_ < kUnrollingBudget;
+    std::int64_t looped = 0;
+    if (repeat.count > 1 && (!may_unroll || repeat.count > kLongestUnrolled / steps)) {
+      const std::int64_t chunk = may_unroll ? std::max<std::int64_t>(kChunkSteps / steps, 1) : 1;
+      add_chunks(node, repeat, chunk, block);
+      looped = repeat.count / chunk * chunk;
+    }
+    for (std::int64_t pass = looped; pass < repeat.count; ++pass) {
+      add_pass(
+          repeat, [pass](Builder& builder) { return integer(builder, pass); }, block);
+    }
+  }
+
+  void add_chunks(const Node& node, const Repeat& repeat, std::int64_t chunk, Block& block) {
+    Control loop{.kind = Control::Kind::Repeat,
+                 .flag = scratch(Type::Bool),
+                 .passes = repeat.count / chunk,
+                 .counter = scratch(Type::I64)};
+    const BufferId counter = loop.counter;
+    for (std::int64_t pass = 0; pass < chunk; ++pass) {
+      add_pass(
+          repeat,
+          [=](Builder& builder) {
+            const OpId chunks =
+                builder.apply(Operation::Multiply, load_single(builder, counter, Type::I64), integer(builder, chunk));
+            return builder.apply(Operation::Add, chunks, integer(builder, pass));
+          },
+          loop.body);
+    }
+    place(node, loop);
+    for_each_step(loop.body, [&](const Step& step) {
+      if (step.task() != nullptr && runs_on_host(*step.task())) plan_.buffers[counter].place = Place::Host;
+    });
+    decide(
+        node, block, loop.flag, false,
+        [&](Builder& builder, OpId wanted) {
+          builder.store({counter, {}, integer(builder, 0)}, {});
+          return unless_failed(builder, wanted);
+        },
+        signal_for(loop));
+    decide(
+        node, loop.body, loop.flag, false,
+        [&](Builder& builder, OpId) {
+          const OpId done =
+              builder.apply(Operation::Add, load_single(builder, counter, Type::I64), integer(builder, 1));
+          builder.store({counter, {}, done}, {});
+          return unless_failed(builder, builder.apply(Operation::Less, done, integer(builder, loop.passes)));
+        },
+        signal_for(loop));
+    push({std::move(loop), node.origins}, block);
+  }
+
+  void add(const Node& node, const While& written, Block& block) {
+    Control loop{.kind = Control::Kind::While, .flag = written.test.flag};
+    const BufferId outer_flag = std::exchange(open_flag_, loop.flag);
+    add(written.body, loop.body);
+    open_flag_ = outer_flag;
+    if (!written.body_tests) add_tasks(node, loop.body);
+    place(node, loop);
+    const BufferId passes = scratch(Type::I64);
+    const auto decision = [&](bool first) {
+      return [&, first](Builder& builder, OpId wanted) {
+        const OpId done =
+            first ? integer(builder, 0)
+                  : builder.apply(Operation::Add, load_single(builder, passes, Type::I64), integer(builder, 1));
+        builder.store({passes, {}, done}, {});
+        return within_limit(builder, wanted, done, written.most, written.site);
+      };
+    };
+    if (written.tests_first) add_tasks(node, block);
+    decide(node, block, loop.flag, written.tests_first, decision(true), signal_for(loop));
+    decide(node, loop.body, loop.flag, true, decision(false), signal_for(loop));
+    push({std::move(loop), node.origins}, block);
+  }
+
+  void add(const Node& node, const If& written, Block& block) {
+    if (!written.test) {
+      add(written.then, block);
+      add(written.otherwise, block);
+      return;
+    }
+    add_tasks(node, block);
+    // In an unrolled pass the counter may have settled the condition.
+    const Loop& test = *block.back().task_as<Compute>()->loop;
+    if (test.ops.size() == 1 && test.ops[0].kind == Op::Kind::Constant) {
+      const bool holds = test.ops[0].number != 0;
+      block.pop_back();
+      return add(holds ? written.then : written.otherwise, block);
+    }
+    Control branch{.kind = Control::Kind::If, .flag = written.test->flag};
+    add(written.then, branch.body);
+    add(written.otherwise, branch.otherwise);
+    place(node, branch);
+    decide(
+        node, block, branch.flag, true, [](Builder&, OpId wanted) { return wanted; }, signal_for(branch));
+    push({std::move(branch), node.origins}, block);
+  }
+
+  void add(const Node& node, const Spawn& spawn, Block& block) {
+    SpawnStep step{spawn.graph, std::nullopt, spawn.now, !spawns_on_host_.empty(), spawn.most, spawn.site};
+    std::vector<Access> order =
+        spawn.now ? accesses_of_launch(spawn.graph, program_) : std::vector{token_access(kSpawns, true)};
+    add_tasks(node, block);
+    if (spawn.when) step.flag = spawn.when->flag;
+    if (step.on_host) {
+      leave_to_host(node, spawns_on_host_);
+    } else {
+      if (!step.flag) step.flag = scratch(Type::Bool);
+      const bool self = spawn.graph == plan_.graphs.size();
+      const BufferId launches = scratch(Type::I64);
+      decide(
+          node, block, *step.flag, spawn.when.has_value(),
+          [&](Builder& builder, OpId wanted) {
+            if (!self) return unless_failed(builder, wanted);
+            const OpId done = load_single(builder, launches, Type::I64);
+            const OpId again = within_limit(builder, wanted, done, spawn.most, spawn.site);
+            builder.store(
+                {launches,
+                 {},
+                 builder.select(again, builder.apply(Operation::Add, done, integer(builder, 1)), integer(builder, 0))},
+                {});
+            return again;
+          },
+          Signal{spawn.now ? Signal::Kind::FireAndForget : Signal::Kind::TailLaunch, *step.flag, spawn.graph, self,
+                 spawn.launch_site});
+      block.back().order.insert(block.back().order.end(), order.begin(), order.end());
+    }
+    std::vector<Access>& own = push({step, node.origins}, block).order;
+    own.insert(own.end(), order.begin(), order.end());
+  }
+
+  const Program& program_;
+  const PlanOptions& options_;
+  std::string spawns_on_host_;
+  LaunchPlan& plan_;
+  std::map<std::int64_t, CounterValue> counters_;
+  std::vector<Access> order_;  // of the nodes that the steps being made are inside
+  std::map<const Loop*, std::pair<Shared<Loop>, std::optional<Task>>> memory_nodes_;
+  std::set<std::size_t> fallen_;
+  BufferId open_flag_ = kPrints;  // of the `while` whose body is being laid out
+  std::size_t controls_ = 0;
+  std::int64_t made_ = 0;
+};
+
+}  // namespace
+
+void lay_out_steps(const Program& program, const PlanOptions& options, const std::string& spawns_on_host,
+                   LaunchPlan& plan) {
+  Layout(program, options, spawns_on_host, plan).lay_out_all();
+}
+
+}  // namespace mudarun

@@ -1,0 +1,118 @@
+#include "report/plan_report.h"
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "report/json.h"
+
+namespace mudarun {
+namespace {
+
+// The views that a node reads or writes, or just their buffers.
+std::vector<std::string> touched(const Node& node, bool writes, bool views, const Buffers& buffers) {
+  constexpr std::size_t kMostViews = 3;
+  std::vector<std::string> names;
+  for (auto first = node.accesses.begin(); first != node.accesses.end();) {
+    const auto last = std::find_if(first, node.accesses.end(), [&](const Access& access) {
+      return access.buffer != first->buffer || access.writes != first->writes;
+    });
+    Access around = *first;
+    for (const Access& access : std::span(first, last)) around.box = bounding_box(around.box, access.box);
+    const bool each = std::find(first, last, around) == last && static_cast<std::size_t>(last - first) <= kMostViews;
+    if (around.writes == writes && buffers[around.buffer].role != Buffer::Role::Token) {
+      if (!views) names.push_back(buffers[around.buffer].name);
+      for (const Access& access : each ? std::span(first, last) : std::span<const Access>(&around, 1)) {
+        if (views) names.push_back(format_access(access, buffers));
+      }
+    }
+    first = last;
+  }
+  return names;
+}
+
+void append_text(const ComputeGraph& graph, const Buffers& buffers, const std::string& indent, std::string& out) {
+  auto edge = graph.edges.begin();
+  for (const Node& node : graph.nodes) {
+    const auto* repeat = std::get_if<Repeat>(&node.action);
+    out += fmt::format("{}{}  ({}{}, line {})", indent, node.name(), kind_of(node),
+                       repeat != nullptr ? fmt::format(" {} times", repeat->count) : "",
+                       node.origins.front()->where.line());
+    for (const bool writes : {false, true}) {
+      if (const auto views = touched(node, writes, true, buffers); !views.empty())
+        out += fmt::format("  {} {}", writes ? "writes" : "reads", join(views, ", "));
+    }
+    out += '\n';
+    for (; edge != graph.edges.end() && &graph.nodes[edge->to] == &node; ++edge) {
+      out += fmt::format("{}    after {}  ({})\n", indent, graph.nodes[edge->from].name(), reason_for(*edge, buffers));
+    }
+    const std::vector<const ComputeGraph*> bodies = node.bodies();
+    for (const ComputeGraph* body : bodies) {
+      if (body != bodies.front() && !body->nodes.empty()) out += indent + "else\n";
+      append_text(*body, buffers, indent + "| ", out);
+    }
+  }
+}
+
+// Written piece by piece: a tree of a million nodes would take several times the memory of its text.
+void append_json(const ComputeGraph& graph, const Buffers& buffers, std::string& out) {
+  const auto compact = [](const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); };
+  out += "\"nodes\": [";
+  for (const Node& node : graph.nodes) {
+    Json entry = {{"name", node.name()},
+                  {"kind", kind_of(node)},
+                  {"line", node.origins.front()->where.line()},
+                  {"reads", touched(node, false, false, buffers)},
+                  {"writes", touched(node, true, false, buffers)}};
+    for (const Shared<Origin>& origin : node.origins) entry["from"].push_back(origin->name);
+    if (const auto* repeat = std::get_if<Repeat>(&node.action)) entry["count"] = repeat->count;
+    if (const auto* stencils = node.tasks().empty() ? nullptr : std::get_if<Stencils>(node.tasks().data()))
+      entry["steps"] = stencils->sweep->stages.size();
+    out += (&node == graph.nodes.data() ? "\n" : ",\n") + compact(entry);
+    out.pop_back();
+    const std::vector<const ComputeGraph*> bodies = node.bodies();
+    for (const ComputeGraph* body : bodies) {
+      out += body == bodies.front() ? ", \"body\": {" : ", \"else\": {";
+      append_json(*body, buffers, out);
+      out += '}';
+    }
+    out += '}';
+  }
+  out += "],\n\"edges\": [";
+  for (const Edge& edge : graph.edges) {
+    out += (&edge == graph.edges.data() ? "\n" : ",\n") + compact({{"from", graph.nodes[edge.from].name()},
+                                                                   {"to", graph.nodes[edge.to].name()},
+                                                                   {"why", reason_for(edge, buffers)}});
+  }
+  out += ']';
+}
+
+}  // namespace
+
+std::string kind_of(const Node& node) {
+  if (!node.tasks().empty() && std::holds_alternative<Stencils>(node.tasks().front())) return "stencils";
+  return std::string(node.origins.size() > 1 ? "fused" : name_of(node.origins.front()->kind));
+}
+
+std::string plan_text(const std::vector<Program>& programs) {
+  std::string out;
+  for (const Program& program : programs) {
+    const Program::Entry& entry = program.graphs.front();
+    out += fmt::format("{}graph {}: {} nodes, {} edges\n", out.empty() ? "" : "\n", entry.name,
+                       entry.graph.nodes.size(), entry.graph.edges.size());
+    append_text(entry.graph, program.resources.buffers, "  ", out);
+  }
+  return out;
+}
+
+std::string plan_json(const std::vector<Program>& programs) {
+  std::string out = "{\"version\": 1, \"graphs\": [";
+  for (const Program& program : programs) {
+    const std::string name = Json(program.graphs.front().name).dump(-1, ' ', false, Json::error_handler_t::replace);
+    out += fmt::format("{}{{\"name\": {},\n", &program == programs.data() ? "\n" : ",\n", name);
+    append_json(program.graphs.front().graph, program.resources.buffers, out);
+    out += '}';
+  }
+  return out + "]}\n";
+}
+
+}  // namespace mudarun

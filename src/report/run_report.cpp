@@ -1,0 +1,54 @@
+#include "report/run_report.h"
+
+#include "base/text.h"
+#include "report/json.h"
+
+namespace mudarun {
+
+std::string run_json(Session& session, Mode mode, bool ok, const std::vector<Verdict>& verdicts) {
+  Json report = json_report();
+  report["device"] = session.backend().kind();
+  report["device_name"] = session.backend().description();
+  report["mode"] = name_of(mode);
+  report["ok"] = ok;
+  report["graphs"] = Json::array();
+  for (const GraphSpec& graph : session.environment().document.graphs) {
+    const GraphCounts& counts = session.counts(graph);
+    report["graphs"].push_back({{"name", graph.name.value},
+                                {"launches", counts.launches},
+                                {"builds", counts.builds},
+                                {"updated_nodes", counts.updated_nodes},
+                                {"host_fallbacks", counts.host_fallbacks.size()},
+                                {"build_ms", counts.build_time.count()},
+                                {"run_ms", counts.run_time.count()}});
+  }
+  Json::object_t buffers;
+  for (std::size_t id = kTokens; id < session.state().buffers.size(); ++id) {
+    const Buffer& buffer = session.state().buffers[static_cast<BufferId>(id)];
+    const Json entry = {{"type", name_of(buffer.type)},
+                        {"shape", buffer.shape},
+                        {"capacity", session.storage().capacity(static_cast<BufferId>(id))}};
+    buffers.emplace_back(buffer.name, entry);
+  }
+  report["buffers"] = std::move(buffers);
+  report["expectations"] = Json::array();
+  for (const Verdict& verdict : verdicts)
+    report["expectations"].push_back({{"text", verdict.text}, {"ok", verdict.ok}});
+  return json_text(report);
+}
+
+std::string run_summary(Session& session, Mode mode, const std::vector<Verdict>& verdicts) {
+  std::vector<std::string> lines;
+  for (const GraphSpec& graph : session.environment().document.graphs) {
+    const GraphCounts& counts = session.counts(graph);
+    if (counts.launches == 0) continue;
+    lines.push_back(fmt::format("{}: {} launch{} in {:.3f} ms, built in {:.1f} ms ({}, {})", graph.name.value,
+                                counts.launches, counts.launches == 1 ? "" : "es", counts.run_time.count(),
+                                counts.build_time.count(), session.backend().kind(), name_of(mode)));
+  }
+  const auto met = std::count_if(verdicts.begin(), verdicts.end(), [](const Verdict& verdict) { return verdict.ok; });
+  if (!verdicts.empty()) lines.push_back(fmt::format("{} of {} expectations hold", met, verdicts.size()));
+  return join(lines, "\n");
+}
+
+}  // namespace mudarun

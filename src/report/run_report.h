@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "run/session.h"
+
+namespace mudarun {
+
+std::string run_json(Session& session, Mode mode, bool ok, const std::vector<Verdict>& verdicts);
+// A line for each graph that was launched, and one for the expectations.
+std::string run_summary(Session& session, Mode mode, const std::vector<Verdict>& verdicts);
+
+}  // namespace mudarun

@@ -1,0 +1,30 @@
+#include "run/console.h"
+
+#include "base/log.h"
+#include "io/array_file.h"
+
+namespace mudarun {
+
+void Console::print(const std::string& line) {
+  if (options.print) options.print(line);
+}
+
+void Console::save(const std::string& path, const ArrayRef& array) { write(options.out_dir / path, array); }
+
+void Console::write(const std::filesystem::path& path, const ArrayRef& array) {
+  if (!options.saves) return;
+  save_array(path, array);
+  written_.insert(path.lexically_normal());
+  log::detail("saved " + path.string());
+}
+
+void Console::load(const std::string& path, const ArrayRef& array) {
+  open_array(path_to_read(path), {array.type, array.shape})->read_into(array.data);
+}
+
+std::filesystem::path Console::path_to_read(const std::string& path) const {
+  const std::filesystem::path output = (options.out_dir / path).lexically_normal();
+  return written_.contains(output) ? output : folder_ / path;
+}
+
+}  // namespace mudarun

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <set>
+
+#include "backend/backend.h"
+
+namespace mudarun {
+
+// Where a run's prints go and its files lie.
+class Console final : public HostServices {
+ public:
+  struct Options {
+    std::filesystem::path out_dir{};
+    std::function<void(const std::string& line)> print{};  // nothing is printed without it
+    bool saves = true;
+  };
+
+  // `folder` is the graph file's.
+  Console(Options given, std::filesystem::path folder) : options(std::move(given)), folder_(std::move(folder)) {}
+
+  Options options;
+
+  void print(const std::string& line) override;
+  void save(const std::string& path, const ArrayRef& array) override;
+  void load(const std::string& path, const ArrayRef& array) override;
+
+  // A path that the run has written is read back from where it was written; any other starts at the graph file.
+  std::filesystem::path path_to_read(const std::string& path) const;
+  // Writes to exactly this path.
+  void write(const std::filesystem::path& path, const ArrayRef& array);
+
+ private:
+  std::filesystem::path folder_;
+  std::set<std::filesystem::path> written_;
+};
+
+}  // namespace mudarun

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "graph/compute_graph.h"
+#include "run/declarations.h"
+
+namespace mudarun {
+
+// A graph file in which every error that can be found without running has been looked for. It needs no device.
+class Model {
+ public:
+  // Throws the first such error. `prints` are the formulas of --print.
+  Model(std::unique_ptr<Document> file, const Builtins& builtins, ModuleCompiler& compiler, const Machine& machine,
+        std::vector<Expr> prints = {});
+
+  const Document& document() const { return *document_; }
+  Environment& environment() { return environment_; }
+  const Declarations& declarations() const { return declarations_; }
+  const std::vector<Expr>& prints() const { return prints_; }
+
+  // A graph with the params and shapes that the script first reaches it with; optimised if `mode` says so.
+  Program lower_graph(const GraphSpec& graph, Mode mode);
+  // Every graph in that way, with its edges inferred.
+  std::vector<Program> programs_to_show(Mode mode);
+  // A node of the user's CUDA code that the script reaches, if there is one.
+  const std::optional<Origin>& first_cuda_node() const { return first_cuda_node_; }
+
+ private:
+  class Rehearsal;
+
+  std::unique_ptr<Document> document_;
+  Environment environment_;
+  Declarations declarations_;
+  std::vector<Expr> prints_;
+  std::map<const GraphSpec*, std::shared_ptr<const State>> first_states_;
+  std::optional<Origin> first_cuda_node_;
+};
+
+}  // namespace mudarun
