@@ -174,7 +174,9 @@ BlockEvaluator::Lanes BlockEvaluator::inside(OpId id) {
 
 BlockEvaluator::Lanes BlockEvaluator::load(OpId id) {
   const Op& op = loop_.ops[id];
-  const Shape& shape = bindings_.buffers[op.buffer].shape;
+  // A single index is a flat position, whatever the buffer's shape.
+  static const Shape kFlat{0};
+  const Shape& shape = op.args.size() == 1 ? kFlat : bindings_.buffers[op.buffer].shape;
   const std::int64_t bytes = size_bytes(op.type);
   const std::byte* memory = bindings_.address(op.buffer);
   if (std::all_of(op.args.begin(), op.args.end(), [&](OpId arg) { return lanes_[arg].linear; })) {
