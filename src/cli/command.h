@@ -49,6 +49,7 @@ struct Command {
 Command run_command();
 Command check_command();
 Command plan_command();
+Command bench_command();
 Command kernels_command();
 
 // Parses the arguments and runs the command.

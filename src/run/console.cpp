@@ -13,9 +13,12 @@ void Console::save(const std::string& path, const ArrayRef& array) { write(optio
 
 void Console::write(const std::filesystem::path& path, const ArrayRef& array) {
   if (!options.saves) return;
-  save_array(path, array);
-  written_.insert(path.lexically_normal());
-  log::detail("saved " + path.string());
+  const std::filesystem::path name = path.lexically_normal();
+  const std::filesystem::path place =
+      options.stash.empty() ? path : options.stash / std::to_string(hash_value(name)) / name.filename();
+  save_array(place, array);
+  written_[name] = place;
+  if (options.stash.empty()) log::detail("saved " + path.string());
 }
 
 void Console::load(const std::string& path, const ArrayRef& array) {
@@ -24,7 +27,7 @@ void Console::load(const std::string& path, const ArrayRef& array) {
 
 std::filesystem::path Console::path_to_read(const std::string& path) const {
   const std::filesystem::path output = (options.out_dir / path).lexically_normal();
-  return written_.contains(output) ? output : folder_ / path;
+  return written_.contains(output) ? written_.at(output) : folder_ / path;
 }
 
 }  // namespace mudarun

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 #include <functional>
-#include <set>
+#include <map>
 
 #include "backend/backend.h"
 
@@ -15,6 +15,7 @@ class Console final : public HostServices {
     std::filesystem::path out_dir{};
     std::function<void(const std::string& line)> print{};  // nothing is printed without it
     bool saves = true;
+    std::filesystem::path stash{};  // if given, files are written here instead, only to be read back
   };
 
   // `folder` is the graph file's.
@@ -33,7 +34,7 @@ class Console final : public HostServices {
 
  private:
   std::filesystem::path folder_;
-  std::set<std::filesystem::path> written_;
+  std::map<std::filesystem::path, std::filesystem::path> written_;  // where each path that was saved to lies
 };
 
 }  // namespace mudarun

@@ -1,0 +1,23 @@
+#include "backend/hardware.h"
+
+#include <unistd.h>
+
+namespace mudarun {
+
+std::int64_t cache_bytes([[maybe_unused]] Backend& backend) {
+#if MUDARUN_HAS_CUDA
+  if (backend.kind() == "cuda") return cuda::cache_bytes(backend);
+#endif
+  constexpr std::int64_t kIfUnknown = std::int64_t{32} << 20U;
+  const std::int64_t bytes = std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), sysconf(_SC_LEVEL3_CACHE_SIZE));
+  return bytes > 0 ? bytes : kIfUnknown;
+}
+
+std::vector<KernelUse> kernel_uses([[maybe_unused]] Backend& backend, [[maybe_unused]] const LaunchPlan& plan) {
+#if MUDARUN_HAS_CUDA
+  if (backend.kind() == "cuda") return cuda::kernel_uses(backend, plan);
+#endif
+  return {};
+}
+
+}  // namespace mudarun

@@ -1,0 +1,135 @@
+#include <cmath>
+#include <cstdio>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "cli/output.h"
+#include "cli/workbench.h"
+#include "io/files.h"
+#include "report/bench_report.h"
+#include "report/table.h"
+
+namespace mudarun {
+namespace {
+
+constexpr double kDefaultRegression = 5;
+
+struct BenchArguments : FileOptions {
+  std::string graph, modes, csv, plot, baseline;
+  std::vector<std::string> sweeps;
+  int batch = 1;
+  bool cold = false;
+  double budget = 1;
+  std::optional<double> max_regression;
+};
+
+std::vector<Mode> modes_of(const BenchArguments& arguments) {
+  if (!arguments.mode.empty() && !arguments.modes.empty()) fail({}, "give --mode or --modes, not both");
+  if (!arguments.mode.empty()) return {arguments.mode_or(Mode::Graph)};
+  if (arguments.modes.empty()) return {Mode::Stream, Mode::Graph, Mode::Optimized};
+  std::vector<Mode> modes;
+  for (const std::string& name : split(arguments.modes, ',')) {
+    const std::optional<Mode> mode = parse_mode(lower_case(trim(name)));
+    if (!mode) fail({}, "--modes takes stream, graph and optimized, not {}", quote(name));
+    if (std::find(modes.begin(), modes.end(), *mode) == modes.end()) modes.push_back(*mode);
+  }
+  return modes;
+}
+
+BenchOptions options_of(const BenchArguments& arguments) {
+  if (arguments.batch < 1) fail({}, "--batch takes a count of 1 or more, not {}", arguments.batch);
+  if (!std::isfinite(arguments.budget) || arguments.budget <= 0)
+    fail({}, "--budget takes seconds above 0, not {}", arguments.budget);
+  if (arguments.max_regression && arguments.baseline.empty()) fail({}, "--max-regression needs a --baseline");
+  const double percent = arguments.max_regression.value_or(kDefaultRegression);
+  if (std::isnan(percent) || percent < 0) fail({}, "--max-regression takes a percentage of 0 or more, not {}", percent);
+  if (!arguments.plot.empty() && !lower_case(arguments.plot).ends_with(".svg"))
+    fail({}, "--plot writes an .svg file, not {}", quote(arguments.plot));
+  return {arguments.graph,
+          modes_of(arguments),
+          {arguments.batch, arguments.cold, std::chrono::duration<double>(arguments.budget)},
+          arguments.baseline.empty() ? std::nullopt : std::optional(read_baseline(arguments.baseline)),
+          percent / 100};
+}
+
+BenchReport measure(Workbench& workbench, const std::vector<Point>& points, const BenchOptions& options) {
+  // It keeps the device's context alive between the points, each of which has a back end of its own to fail in.
+  const std::unique_ptr<Backend> device = workbench.make_backend();
+  BenchReport report{device->kind(), device->description(), options.sampling.batch, options.sampling.cold};
+  if (options.baseline) check_baseline(*options.baseline, report);
+  std::exception_ptr first_error;
+  for (const Point& point : points) {
+    std::vector<std::string> sets;
+    for (const Setting& setting : point) sets.push_back(format_point({setting}));
+    const auto progress = [&](const std::string&) {};
+    try {
+      const std::unique_ptr<Model> model = workbench.read_model(sets);
+      for (BenchResult& result : bench_point(*model, *workbench.make_backend(), point, options, progress))
+        report.results.push_back(std::move(result));
+    } catch (const Error& error) {
+      if (!first_error) first_error = std::current_exception();
+      report.skipped.push_back({point, error.message()});
+    }
+  }
+  if (report.results.empty()) std::rethrow_exception(first_error);
+  return report;
+}
+
+Status judge(const BenchReport& report, const BenchOptions& options) {
+  bool wrong = false;
+  bool slower = false;
+  std::vector<std::string> unmatched;
+  for (const BenchResult& result : report.results) {
+    const std::string what = fmt::format("{} in {} mode{}{}", quote(result.graph), name_of(result.mode),
+                                         result.point.empty() ? "" : " with ", format_point(result.point));
+    wrong = wrong || !result.complaints.empty();
+    for (const std::string& complaint : result.complaints) fmt::print(stderr, "{} is wrong:\n{}\n", what, complaint);
+    if (options.baseline && !result.comparison) unmatched.push_back(what);
+    if (!result.comparison || !result.comparison->slower) continue;
+    slower = true;
+    fmt::print(stderr, "{} is {} slower than the baseline\n", what, format_share(result.comparison->change));
+  }
+  if (unmatched.size() == report.results.size())
+    fail({}, "the baseline has none of these results, such as {}", unmatched.front());
+  for (const std::string& what : unmatched) log::warn("the baseline has no result for " + what);
+  return wrong ? Status::WrongResult : slower ? Status::Slower : Status::Ok;
+}
+
+Status bench(const BenchArguments& arguments) {
+  const BenchOptions options = options_of(arguments);
+  const std::vector<Point> points = sweep_points(arguments.sweeps);
+  Workbench workbench(arguments, Workbench::Use::Running);
+  JsonOutput json(arguments.json);
+  // A bad file is reported before a missing GPU is.
+  if (arguments.sweeps.empty()) workbench.read_model();
+  const BenchReport report = measure(workbench, points, options);
+  write_result(bench_text(report));
+  if (!arguments.csv.empty()) write_file(arguments.csv, bench_csv(report));
+  if (!arguments.plot.empty()) write_file(arguments.plot, bench_plot(report));
+  if (json.wanted()) json.write(bench_json(report));
+  return judge(report, options);
+}
+
+}  // namespace
+
+Command bench_command() {
+  return {"bench", "Time each graph node by node, as a graph, and optimised",
+          "mudarun bench heat.yaml --sweep m=256,1024,4096 --plot heat.svg", [](CommandLine& line) {
+            auto given = std::make_shared<BenchArguments>();
+            line.file_options(*given);
+            line.option("--graph", "NAME", &given->graph, "Time only this graph");
+            line.option("--modes", "A,B", &given->modes, "The modes to time; all three by default");
+            line.option("--sweep", "PARAM=1,2,4", &given->sweeps, "Time and check each value; several make a product");
+            line.option("--batch", "N", &given->batch, "Time N launches back to back, and divide by N");
+            line.flag("--cold", given->cold, "Flush the cache before each sample");
+            line.option("--budget", "SECONDS", &given->budget, "The longest to sample each mode for; 1 by default");
+            line.option("--csv", "PATH", &given->csv, "Also write the results as CSV");
+            line.option("--plot", "PATH.svg", &given->plot, "Also draw the results");
+            line.option("--baseline", "OLD.json", &given->baseline, "Compare with an earlier --json");
+            line.option("--max-regression", "PERCENT", &given->max_regression,
+                        "Exit with 4 for a slowdown beyond this and the noise; 5 by default");
+            return [given] { return bench(*given); };
+          }};
+}
+
+}  // namespace mudarun

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "backend/hardware.h"
+#include "measure/sampling.h"
+
+namespace mudarun {
+
+// A swept param and its value, as a number or boolean would be printed.
+struct Setting {
+  std::string name;
+  std::string value;
+
+  bool operator==(const Setting&) const = default;
+};
+using Point = std::vector<Setting>;
+
+// "n=4 m=2"
+std::string format_point(const Point& point);
+// The product of "P=1,2,4" options, in which the last varies fastest. One empty point for none.
+std::vector<Point> sweep_points(const std::vector<std::string>& sweeps);
+
+struct BenchResult {
+  std::string graph;
+  Point point;
+  Mode mode = Mode::Stream;
+  Timing timing{};
+  double build_ms = 0;  // from the document to a launchable graph, with its kernels already compiled
+  std::vector<KernelUse> kernels{};
+  std::vector<std::string> complaints{};  // of expectations that fail
+  std::optional<double> speedup{};        // over stream mode
+  std::optional<std::int64_t> pays_off_after{};
+  std::optional<Comparison> comparison{};
+};
+
+struct SkippedPoint {
+  Point point;
+  std::string reason;
+};
+
+struct BenchReport {
+  std::string device{};
+  std::string device_name{};
+  int batch = 1;
+  bool cold = false;
+  std::vector<BenchResult> results{};
+  std::vector<SkippedPoint> skipped{};
+
+  // The fastest right result of each graph.
+  std::vector<const BenchResult*> winners() const;
+};
+
+struct BenchOptions {
+  std::string graph;  // empty: all that are launched
+  std::vector<Mode> modes;
+  SamplingOptions sampling{};
+  std::optional<BenchReport> baseline{};
+  double threshold = 0;  // of a regression
+};
+
+// Throws unless the baseline was measured on this device, and in this way.
+void check_baseline(const BenchReport& baseline, const BenchReport& now);
+
+// Times each graph in each mode. At a point of a sweep it also runs the whole file in each, and checks `expect`.
+std::vector<BenchResult> bench_point(Model& model, Backend& backend, Point point, const BenchOptions& options,
+                                     const ShowProgress& progress);
+
+}  // namespace mudarun
