@@ -1,3 +1,4 @@
+#include "base/knob.h"
 #include "base/text.h"
 #include "codegen/kernel_writer.h"
 #include "ir/collapse.h"
@@ -14,6 +15,7 @@ constexpr std::int64_t kMostBlocks = 0x7FFFFFFF;
 constexpr std::int64_t kFewThreads = 1024;
 // Longer formulas have enough work in flight without being unrolled.
 constexpr std::size_t kLongestUnrolled = 96;
+const std::int64_t kLoadsInFlight = knob("K_FLIGHT", 16);
 constexpr std::size_t kLongestPacked = 1000;
 
 // The step in memory from one point to the next along `axis`, where it is plain to see.
@@ -101,8 +103,13 @@ class LoopKernel {
     const std::int64_t few = partials > 0 ? partials * kReducingThreads : kFewThreads * machine.multiprocessors;
     if (!compute_.geometry && loop_.points() > few && loop_.ops.size() <= kLongestPacked) {
       pack_ = pack_width(loop_, kernel_.buffers);
-      if (loop_.ops.size() <= kLongestUnrolled && !loop_.can_fail() && loop_.points() >= 4 * few * pack_)
-        unroll_ = pack_ == 1 ? 4 : partials > 0 ? 2 : 1;
+      const auto loads = std::count_if(loop_.ops.begin(), loop_.ops.end(),
+                                       [](const Op& op) { return op.kind == Op::Kind::Load && op.axes != 0; });
+      const bool is_short =
+          loop_.ops.size() <= kLongestUnrolled && !loop_.can_fail() && loop_.points() >= 4 * few * pack_;
+      if (is_short && (pack_ == 1 || partials > 0))
+        unroll_ = std::clamp<std::int64_t>(
+            kLoadsInFlight / std::max<std::int64_t>(loads * std::min<std::int64_t>(pack_, 2), 1), 1, 4);
     }
     const std::int64_t units = loop_.points() / pack_;
     geometry_.block[0] = partials > 0 ? kReducingThreads : std::min(kThreads, ceil_div(units, kWarp) * kWarp);

@@ -95,6 +95,28 @@ INLINE Pack<T, N> shifted(const Pack<T, N>& row) {
   return result;
 }
 
+// A lane's columns of one row. Those beyond the domain hold zeros, unless it wraps round.
+template <bool Aligned, int N, class T, class Column>
+INLINE Pack<T, N> load_row(const T* row, const Column (&column)[N], const bool (&within)[N], bool wraps, bool exists) {
+  if constexpr (Aligned) return exists && (wraps || within[0]) ? load<N>(row + column[0]) : Pack<T, N>{};
+  Pack<T, N> values;
+#pragma unroll
+  for (int k = 0; k < N; ++k) values.at[k] = exists && (wraps || within[k]) ? row[column[k]] : T{};
+  return values;
+}
+
+template <bool Aligned, int N, class T>
+INLINE void store_row(T* to, const bool (&within)[N], const Pack<T, N>& values) {
+  if constexpr (Aligned) {
+    if (within[0]) store(to, values);
+  } else {
+#pragma unroll
+    for (int k = 0; k < N; ++k) {
+      if (within[k]) to[k] = values.at[k];
+    }
+  }
+}
+
 enum Reducer { kSum, kMin, kMax };
 
 template <Reducer R, class T>

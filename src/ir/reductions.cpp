@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/knob.h"
 #include "ir/indexing.h"
 #include "ir/shapes.h"
 
@@ -11,7 +12,7 @@ namespace mudarun {
 namespace {
 
 constexpr std::int64_t kPointsPerPartial = 512;
-constexpr std::int64_t kPartialsPerMultiprocessor = 2;
+const std::int64_t kPartialsPerMultiprocessor = knob("K_PARTS", 2);
 // A few long rows are cut into pieces until there are enough to fill a GPU.
 constexpr std::int64_t kEnoughRows = std::int64_t{1} << 16U;
 constexpr std::int64_t kShortestPiece = 256;

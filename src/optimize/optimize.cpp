@@ -1,7 +1,109 @@
 #include "optimize/optimize.h"
 
-namespace mudarun {
+#include "optimize/liveness.h"
+#include "optimize/passes.h"
 
-void optimize(Program& program, const Machine& /*machine*/) { program.optimized = true; }
+namespace mudarun {
+namespace optimizer {
+namespace {
+
+// How many tasks unrolling may add to a program.
+constexpr std::int64_t kUnrollingBudget = 20'000;
+
+bool is_plain_work(const Node& node) {
+  return std::holds_alternative<Work>(node.action) && graphs_launched_by(node).empty();
+}
+
+class Driver {
+ public:
+  explicit Driver(Program& program) : program_(program), buffers_(program.resources.buffers) {
+    for_each_node_in(program.graphs.front().graph, [&](const Node& node) {
+      launches_graphs_ = launches_graphs_ || !graphs_launched_by(node).empty();
+    });
+  }
+
+  void run() {
+    // A launch goes on in the graphs that it spawns.
+    Live at_end;
+    for (std::size_t id = 0; id < buffers_.size() && (program_.keeps_temps || launches_graphs_); ++id) {
+      if (buffers_[static_cast<BufferId>(id)].role == Buffer::Role::Temp) at_end.insert(static_cast<BufferId>(id));
+    }
+    std::int64_t budget = kUnrollingBudget;
+    for (Program::Entry& entry : program_.graphs) {
+      unroll_loops(entry.graph, budget);
+      // A copy, since a graph that spawns itself is looked at while it is being changed.
+      ComputeGraph graph = launches_graphs_ ? entry.graph : std::move(entry.graph);
+      optimize_body(graph, at_end);
+      entry.graph = std::move(graph);
+    }
+  }
+
+ private:
+  void optimize_region(Region& region) {
+    // A widened store writes the rim too, which a graph running alongside may be using.
+    if (!launches_graphs_) widen_stores(region);
+    rename_versions(region);
+    remove_dead_stores(region);
+    recompute_values(region, true);
+    fuse_loops(region, false, nullptr);
+    recompute_values(region, false);
+    fuse_loops(region, false, nullptr);
+    chain_stencils(region);
+    fuse_loops(region, true, &explainer_);
+    assign_storage(region, spares_);
+    merge_small_loops(region);
+  }
+
+  // Appends the nodes that do the same, last first.
+  void optimize_work(std::span<const Node> nodes, const Live& live, std::vector<Node>& reversed) {
+    Region region{buffers_, [&](BufferId id) { return buffers_[id].role == Buffer::Role::Kept || live.contains(id); }};
+    for (const Node& node : nodes) {
+      for (const Task& task : node.tasks()) region.items.emplace_back(task, node.origins, node.order, buffers_);
+    }
+    optimize_region(region);
+    for (auto item = region.items.rbegin(); item != region.items.rend(); ++item) {
+      reversed.push_back({std::move(item->origins), Work{{std::move(item->task)}}, std::move(item->order)});
+    }
+  }
+
+  // `live` is what is live before the node, which for a loop takes in all that is live after a pass.
+  void optimize_inside(Node& node, Live live) {
+    if (auto* loop = std::get_if<While>(&node.action)) {
+      loop->body.nodes.push_back({node.origins, Work{loop->test.tasks}});
+      loop->body_tests = true;
+      live.insert(loop->test.flag);
+    }
+    for (ComputeGraph* body : node.bodies()) optimize_body(*body, live);
+  }
+
+  void optimize_body(ComputeGraph& graph, Live live) {
+    std::vector<Node> reversed;
+    for (auto end = graph.nodes.end(); end != graph.nodes.begin();) {
+      auto first = end;
+      while (first != graph.nodes.begin() && is_plain_work(*(first - 1))) --first;
+      if (first != end) optimize_work({first, end}, live, reversed);
+      while (end != first) step_back(*--end, program_, live);
+      if (end == graph.nodes.begin()) break;
+      step_back(*--end, program_, live);
+      if (!end->bodies().empty()) optimize_inside(*end, live);
+      reversed.push_back(std::move(*end));
+    }
+    graph.nodes.assign(std::make_move_iterator(reversed.rbegin()), std::make_move_iterator(reversed.rend()));
+  }
+
+  Program& program_;
+  Buffers& buffers_;
+  bool launches_graphs_ = false;
+  Spares spares_;
+  Explainer explainer_;
+};
+
+}  // namespace
+}  // namespace optimizer
+
+void optimize(Program& program, const Machine& /*machine*/) {
+  optimizer::Driver(program).run();
+  program.optimized = true;
+}
 
 }  // namespace mudarun

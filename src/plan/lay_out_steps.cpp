@@ -114,19 +114,19 @@ class Layout {
     return plan_.buffers.add({"scratch", type, {}, place, Buffer::Role::Scratch});
   }
 
-  // Adds the kernel that stores `flag`. If the last step is a single thread that has just stored it, that is the
-  // kernel.
+  // Adds the kernel that stores `flag`. If the last step of its test is a single thread, that is the kernel.
   void decide(const Node& node, Block& block, BufferId flag, bool tested, const Decide& decision,
               std::optional<Signal> signal) {
     const Compute* last = tested && !block.empty() ? block.back().task_as<Compute>() : nullptr;
     const auto is_flag = [&](const Store& store) { return store.buffer == flag; };
-    const bool joins = last != nullptr && last->loop->points() == 1 && !last->on_host && !last->geometry &&
-                       !last->signal && std::any_of(last->loop->stores.begin(), last->loop->stores.end(), is_flag);
+    const bool joins = last != nullptr && last->loop->domain.empty() && last->loop->reductions.empty() &&
+                       !last->on_host && !last->geometry && !last->signal;
     Builder builder(joins ? *last->loop : Loop{});
     std::vector<Store>& stores = builder.loop().stores;
-    const OpId wanted = joins    ? std::find_if(stores.begin(), stores.end(), is_flag)->value
-                        : tested ? load_single(builder, flag, Type::Bool)
-                                 : builder.constant(Scalar::of(true));
+    const auto stored = std::find_if(stores.begin(), stores.end(), is_flag);
+    const OpId wanted = stored != stores.end() ? stored->value
+                        : tested               ? load_single(builder, flag, Type::Bool)
+                                               : builder.constant(Scalar::of(true));
     std::erase_if(stores, is_flag);
     builder.store({flag, {}, decision(builder, wanted)}, {});
     Task task = Compute{Shared(std::move(builder).finish()), false, std::nullopt, signal};

@@ -1,3 +1,4 @@
+#include "base/knob.h"
 #include "base/overloaded.h"
 #include "plan/passes.h"
 
@@ -7,7 +8,7 @@ namespace {
 // An H100 launches 1024 kernels in 0.18 us each as 64 chains, but in 1.05 us each with no edges at all.
 constexpr std::size_t kMostChains = 64;
 // A larger grid that starts early only takes multiprocessors from the kernel that it waits for.
-constexpr std::int64_t kMostEarlyThreads = std::int64_t{1} << 17U;
+const std::int64_t kMostEarlyThreads = knob("K_EARLY", 1 << 17);
 constexpr std::int64_t kMostEarlyChains = 4;
 
 bool is_small_kernel(const Step& step) {

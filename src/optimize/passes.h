@@ -1,0 +1,39 @@
+#pragma once
+
+#include "optimize/region.h"
+
+// The passes, in the order in which the driver first runs them. Each keeps what the region leaves in live buffers.
+namespace mudarun::optimizer {
+
+// Inlines groups, calls and settled branches, and unrolls each `repeat` of plain work: whole if it is short, or else
+// into a loop over many passes. Fusion across passes is then ordinary fusion. `budget` counts down the tasks added.
+void unroll_loops(ComputeGraph& graph, std::int64_t& budget);
+
+// Makes a store to most of a buffer, such as u[1:-1] = ..., a store to all of it that keeps the rim as it is.
+// Only where that lets the buffer be renamed instead of copied.
+void widen_stores(Region& region);
+
+// Gives each overwrite of a whole buffer a version of its own, and turns swaps into changes of name.
+// No edge is then needed for a write after a read. The remaining passes assume it.
+void rename_versions(Region& region);
+
+void remove_dead_stores(Region& region);
+
+// Computes a version where it is read instead of storing it, where that moves fewer bytes at little cost.
+// With `scratch_only`, just the copies that lowering has made.
+void recompute_values(Region& region, bool scratch_only);
+
+// Joins loops over one domain, and folds single values into the loops next to them. With `shifted`, a loop also joins
+// one whose results it reads at other points, by computing them again.
+void fuse_loops(Region& region, bool shifted, Explainer* explainer);
+
+// Makes runs of stencils into sweeps, which take several steps in one pass over memory.
+void chain_stencils(Region& region);
+
+// Gives versions memory: their own buffer's where they can have it, or else a spare. Undoes rename_versions.
+void assign_storage(Region& region, Spares& spares);
+
+// Joins small independent loops, whatever their shapes.
+void merge_small_loops(Region& region);
+
+}  // namespace mudarun::optimizer

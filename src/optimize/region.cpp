@@ -1,0 +1,64 @@
+#include "optimize/region.h"
+
+#include <fmt/core.h>
+
+#include "base/log.h"
+
+namespace mudarun::optimizer {
+
+Item::Item(Task work, Origins from, std::vector<Access> tokens, const Buffers& buffers)
+    : task(Memset{}), origins(std::move(from)), order(std::move(tokens)) {
+  replace(std::move(work), buffers);
+}
+
+void Item::replace(Task work, const Buffers& buffers) {
+  task = std::move(work);
+  accesses = order;
+  append_accesses(task, buffers, accesses);
+  normalize(accesses);
+  const auto* compute = std::get_if<Compute>(&task);
+  open_ = compute != nullptr && !compute->on_host && !compute->geometry &&
+          std::none_of(accesses.begin(), accesses.end(), [&](const Access& access) {
+            return buffers[access.buffer].place == Place::Host && buffers[access.buffer].role != Buffer::Role::Token;
+          });
+}
+
+void add_origins(Origins& origins, const Origins& more) {
+  for (const Shared<Origin>& origin : more) {
+    const auto [first, last] = std::equal_range(
+        origins.begin(), origins.end(), origin,
+        [](const Shared<Origin>& a, const Shared<Origin>& b) { return a->where.offset < b->where.offset; });
+    if (std::find(first, last, origin) == last) origins.insert(last, origin);
+  }
+}
+
+void Item::absorb(const Item& other) {
+  add_origins(origins, other.origins);
+  order.insert(order.end(), other.order.begin(), other.order.end());
+  normalize(order);
+}
+
+bool Item::reads(BufferId buffer) const {
+  return std::any_of(accesses.begin(), accesses.end(),
+                     [&](const Access& access) { return access.buffer == buffer && !access.writes; });
+}
+
+std::unordered_map<BufferId, std::vector<std::size_t>> Region::users(bool writing) const {
+  std::unordered_map<BufferId, std::vector<std::size_t>> all;
+  for (std::size_t at = 0; at < items.size(); ++at) {
+    for (const Access& access : items[at].accesses) {
+      if (access.writes != writing) continue;
+      std::vector<std::size_t>& list = all[access.buffer];
+      if (list.empty() || list.back() != at) list.push_back(at);
+    }
+  }
+  return all;
+}
+
+void Explainer::not_fused(const Item& first, const Item& second, std::string_view why) {
+  if (!log::shows(log::Level::Verbose)) return;
+  if (!told_.emplace(first.origins.back()->where.offset, second.origins.front()->where.offset).second) return;
+  log::detail(fmt::format("not fused: {} after {}: {}", name_of(second.origins), name_of(first.origins), why));
+}
+
+}  // namespace mudarun::optimizer
