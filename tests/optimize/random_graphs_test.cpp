@@ -1,0 +1,48 @@
+#include <doctest/doctest.h>
+
+#include <cstdlib>
+
+#include "backend/devices.h"
+#include "support/gpu.h"
+#include "support/random_graph.h"
+#include "support/run_text.h"
+
+using namespace mudarun;
+using namespace mudarun::test;
+
+namespace {
+
+// MUDARUN_SEEDS=FIRST:COUNT tries other graphs than the usual ones.
+Range seeds(std::int64_t usual) {
+  const char* given = std::getenv("MUDARUN_SEEDS");
+  if (given == nullptr) return {0, usual};
+  char* rest = nullptr;
+  const std::int64_t first = std::strtoll(given, &rest, 10);
+  return {first, first + std::strtoll(rest + 1, nullptr, 10)};
+}
+
+void compare_with_serial(Backend& backend, std::int64_t seed, int scale) {
+  const std::string yaml = random_graph(seed, scale);
+  INFO("seed ", seed, ":\n", yaml);
+  const Outcome serial = run_text(yaml, *make_cpu_backend(), Mode::Stream);
+  CHECK(first_difference(serial, run_text(yaml, backend, Mode::Optimized)) == "");
+  if (seed % 3 == 0)
+    CHECK(first_difference(serial, run_text(yaml, backend, seed % 2 == 0 ? Mode::Graph : Mode::Stream)) == "");
+}
+
+}  // namespace
+
+TEST_CASE("random_graphs_end_as_they_do_serially") {
+  const Range range = seeds(300);
+  for (std::int64_t seed = range.low; seed < range.high; ++seed) compare_with_serial(*make_cpu_backend(), seed, 1);
+}
+
+TEST_CASE("random_graphs_end_on_the_gpu_as_they_do_serially_on_the_cpu" * doctest::test_suite("gpu")) {
+  require_gpu();
+  Compiler compiler(find_gpu(0).machine->architecture);
+  const std::unique_ptr<Backend> gpu = make_cuda_backend(0, compiler);
+  const Range range = seeds(60);
+  // Only large arrays get the kernels that move 16 bytes at a time.
+  for (std::int64_t seed = range.low; seed < range.high; ++seed)
+    compare_with_serial(*gpu, seed, seed % 5 == 4 ? 40 : 1);
+}
