@@ -11,6 +11,7 @@ namespace {
 
 constexpr std::size_t kParameterAlignment = 16;
 constexpr std::int64_t kMostSharedBytes = std::int64_t{227} * 1024;
+constexpr std::int64_t kLargestCluster = 16;
 
 // Fills in a call's parameters from the file's arguments.
 class ArgumentBinder {
@@ -139,6 +140,22 @@ void bind_arguments(UserCall& call, const Expr& written, const LaunchSpec& launc
   }
 }
 
+void read_cluster(UserCall& call, const NodeSpec& node, const LaunchSpec& launch, Context& context) {
+  const Location where = launch.cluster ? launch.cluster->where : node.where;
+  const Shape& fixed = call.entry->fixed_cluster;
+  if (launch.cluster) call.cluster = read_dim3(context, *launch.cluster, "cluster");
+  const Shape cluster = call.cluster ? Shape(call.cluster->begin(), call.cluster->end()) : fixed;
+  if (!fixed.empty() && cluster != fixed)
+    fail(where, "the kernel's __cluster_dims__ fix its cluster at {}", format_shape(fixed));
+  if (count_of(cluster) > kLargestCluster)
+    fail(where, "a cluster has at most {} blocks, not {}", kLargestCluster, count_of(cluster));
+  for (std::size_t axis = 0; axis < cluster.size(); ++axis) {
+    if (cluster[axis] > 0 && call.geometry.grid[axis] % cluster[axis] == 0) continue;
+    fail(where, "the grid must be a whole number of clusters, but along {} it is {} blocks and a cluster {}",
+         "xyz"[axis], call.geometry.grid[axis], cluster[axis]);
+  }
+}
+
 void read_launch(UserCall& call, const NodeSpec& node, const LaunchSpec& launch, Context& context) {
   const bool sized = launch.threads || launch.grid;
   if (call.module->kind != EntryKind::Kernel) {
@@ -163,14 +180,7 @@ void read_launch(UserCall& call, const NodeSpec& node, const LaunchSpec& launch,
     }
   }
   call.cooperative = launch.cooperative;
-  if (launch.cluster) call.cluster = read_dim3(context, *launch.cluster, "cluster");
-  const Shape cluster = call.cluster ? Shape(call.cluster->begin(), call.cluster->end()) : call.entry->fixed_cluster;
-  for (std::size_t axis = 0; axis < cluster.size(); ++axis) {
-    if (cluster[axis] > 0 && call.geometry.grid[axis] % cluster[axis] == 0) continue;
-    fail(launch.cluster ? launch.cluster->where : node.where,
-         "the grid must be a whole number of clusters, but along {} it is {} blocks and a cluster {}", "xyz"[axis],
-         call.geometry.grid[axis], cluster[axis]);
-  }
+  read_cluster(call, node, launch, context);
 }
 
 SetSymbol read_symbol(const Binding& binding, const UserKernels::Compiled& kernel, Context& context) {
@@ -214,6 +224,9 @@ void lower_user_call(const NodeSpec& node, const UserKernels::Compiled& kernel, 
   bind_arguments(call, std::get<spec::Kernel>(node.what).call, launch, context, find_graph);
   read_launch(call, node, launch, context);
   add_tokens(call, kernel, context.registry);
+  // A host function fails the run by throwing, so later prints and saves wait for it.
+  if (call.module->kind == EntryKind::Host)
+    call.tokens.push_back(token_access(kFailures, true, context.failure_site(node.where, "the function threw")));
   for (const Binding& binding : launch.symbols) {
     SetSymbol set = read_symbol(binding, kernel, context);
     take_loops(context, tasks);

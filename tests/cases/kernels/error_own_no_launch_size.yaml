@@ -1,0 +1,11 @@
+# exit: 2
+# line: 11
+# says: 'threads' or 'grid'
+buffers:
+  x: {shape: 32}
+kernels:
+  k:
+    code: |
+      __global__ void k(float* x, unsigned char n) {}
+nodes:
+  - {kernel: "k(x, 1)", block: 32}
