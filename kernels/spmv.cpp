@@ -16,7 +16,7 @@ using Role = Builtin::Role;
 
 enum Argument : std::uint8_t { kOffsets, kColumns, kValues, kX, kY };
 
-// cuSPARSE has faulted on a result that is less aligned.
+// cuSPARSE may write its result in vectors of this many bytes.
 constexpr std::int64_t kResultAlignment = 16;
 
 template <class T, class Position>
