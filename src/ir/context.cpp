@@ -9,10 +9,14 @@
 namespace mudarun {
 namespace {
 
-// The innermost counter that the formula uses and that has no value yet.
-const Counter* running_counter(const Expr& formula, const std::vector<Counter>& counters) {
-  for (auto counter = counters.rbegin(); counter != counters.rend(); ++counter) {
-    if (!counter->value && mentions(formula, counter->name)) return &*counter;
+// The innermost counter that the formula may use and that has no value yet.
+const Counter* running_counter(const Expr& formula, const Context& context) {
+  // Only a counter makes a number that is weak but not known.
+  const bool through_local = std::any_of(context.locals.begin(), context.locals.end(), [&](const auto& local) {
+    return local.second.kind.weak && !local.second.known && mentions(formula, local.first);
+  });
+  for (auto counter = context.counters.rbegin(); counter != context.counters.rend(); ++counter) {
+    if (!counter->value && (through_local || mentions(formula, counter->name))) return &*counter;
   }
   return nullptr;
 }
@@ -62,7 +66,7 @@ Number Context::number(const Expr& formula, std::string_view what) { return numb
 
 Number Context::number(const Value& value, const Expr& formula, std::string_view what) {
   if (!value.known) {
-    if (const Counter* counter = running_counter(formula, counters)) throw NeedsUnrolling{counter->repeat};
+    if (const Counter* counter = running_counter(formula, *this)) throw NeedsUnrolling{counter->repeat};
     fail(formula.where,
          "{} must be one number that is known before the launch: a formula of params, counters, size and shape", what);
   }
