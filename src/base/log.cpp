@@ -3,6 +3,8 @@
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_sinks.h>
 
+#include "base/progress.h"
+
 namespace mudarun::log {
 namespace {
 
@@ -21,13 +23,19 @@ spdlog::level::level_enum threshold(Level level) {
                                   : spdlog::level::debug;
 }
 
+void write(spdlog::level::level_enum level, const std::string& message) {
+  if (!logger().should_log(level)) return;
+  const auto paused = Progress::pause();
+  logger().log(level, message);
+}
+
 }  // namespace
 
 void set_level(Level level) { logger().set_level(threshold(level)); }
 bool shows(Level level) { return logger().should_log(threshold(level)); }
 
-void detail(const std::string& message) { logger().debug(message); }
-void info(const std::string& message) { logger().info(message); }
-void warn(const std::string& message) { logger().warn("warning: " + message); }
+void detail(const std::string& message) { write(spdlog::level::debug, message); }
+void info(const std::string& message) { write(spdlog::level::info, message); }
+void warn(const std::string& message) { write(spdlog::level::warn, "warning: " + message); }
 
 }  // namespace mudarun::log

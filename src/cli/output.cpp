@@ -8,11 +8,13 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/progress.h"
 #include "io/files.h"
 
 namespace mudarun {
 
 void write_result(std::string_view text) {
+  const auto paused = Progress::pause();
   if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) return;
   throw Error(Status::RunFailed, "cannot write to standard output: " + std::generic_category().message(errno));
 }

@@ -3,13 +3,15 @@
 #include "base/log.h"
 #include "cli/output.h"
 #include "cli/workbench.h"
+#include "report/dot.h"
+#include "report/graphviz.h"
 #include "report/run_report.h"
 
 namespace mudarun {
 namespace {
 
 struct RunOptions : FileOptions {
-  std::string out_dir;
+  std::string out_dir, dot;
 };
 
 Status run(const RunOptions& options) {
@@ -17,6 +19,7 @@ Status run(const RunOptions& options) {
   JsonOutput json(options.json);
   const Mode mode = options.mode_or(Mode::Optimized);
   const std::unique_ptr<Model> model = workbench.read_model();
+  if (!options.dot.empty()) DrawingFile(options.dot).write(dot_text(model->programs_to_show(mode)));
   const std::unique_ptr<Backend> backend = workbench.make_backend();
   Session session(*model, *backend, mode,
                   {options.out_dir, [](const std::string& line) { write_result(line + "\n"); }});
@@ -49,6 +52,7 @@ Command run_command() {
             line.file_options(*options);
             line.option("--save", "BUFFER=PATH", &options->saves, "Write a buffer to a file when the run ends");
             line.option("--print", "FORMULA", &options->prints, "Print a formula's value when the run ends");
+            line.option("--dot", "PATH", &options->dot, "Draw the graphs first, as the dot command does");
             line.option("--out-dir", "DIR", &options->out_dir, "Where the graph file's own saves go");
             return [options] { return run(*options); };
           }};

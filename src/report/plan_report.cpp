@@ -88,6 +88,10 @@ void append_json(const ComputeGraph& graph, const Buffers& buffers, std::string&
 
 }  // namespace
 
+std::vector<std::string> views_touched(const Node& node, bool writes, const Buffers& buffers) {
+  return touched(node, writes, true, buffers);
+}
+
 std::string kind_of(const Node& node) {
   if (!node.tasks().empty() && std::holds_alternative<Stencils>(node.tasks().front())) return "stencils";
   return std::string(node.origins.size() > 1 ? "fused" : name_of(node.origins.front()->kind));

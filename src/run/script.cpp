@@ -79,7 +79,7 @@ void Script::step(const NodeSpec& node) {
 }
 
 // A counter is a param that changes with every pass, so the nodes that use it are updated, not built again.
-void Script::run_repeat(const NodeSpec& /*node*/, const spec::Repeat& repeat, std::int64_t count) {
+void Script::run_repeat(const NodeSpec& node, const spec::Repeat& repeat, std::int64_t count) {
   std::optional<std::size_t> counter;
   if (repeat.counter) {
     const auto [slot, fresh] = counters_.emplace(&repeat, state_.params.size());
@@ -88,6 +88,7 @@ void Script::run_repeat(const NodeSpec& /*node*/, const spec::Repeat& repeat, st
   }
   for (std::int64_t pass = 0; pass < count && !repeat.body.empty(); ++pass) {
     if (counter) state_.params[*counter].number = Number::weak_integer(pass);
+    on_pass(node, pass);
     walk(repeat.body);
   }
   if (repeat.counter) state_.param_ids.erase(repeat.counter->value);
@@ -100,6 +101,7 @@ void Script::run_while(const NodeSpec& node, const spec::While& loop) {
     if (pass == most)
       throw Error(Status::RunFailed, node.where,
                   fmt::format("node {} failed: {}", quote(node.name), too_many_passes(most)));
+    on_pass(node, pass);
     walk(loop.body);
   }
 }

@@ -23,6 +23,8 @@ class Script {
 
   // Called before each step.
   virtual void on_step(const NodeSpec& node) = 0;
+  // Called before each pass of a loop.
+  virtual void on_pass(const NodeSpec& /*loop*/, std::int64_t /*pass*/) {}
   // `launch`, `build`, `sync` or `query`.
   virtual void on_graph(const NodeSpec& node, const GraphSpec& graph) = 0;
   // A node to run at once.

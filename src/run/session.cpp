@@ -40,6 +40,7 @@ Session::Session(Model& model, Backend& backend, Mode mode, Console::Options out
   }
   for_each_node(model.document().script, [&](const NodeSpec& node) {
     updatable_ = updatable_ || node.kind >= NodeKind::Set || node.kind == NodeKind::Swap;
+    queries_ = queries_ || node.kind == NodeKind::Query;
   });
   for (const auto& [id, file] : model.declarations().files) {
     std::byte* to = storage_.address(id);
@@ -65,6 +66,7 @@ void Session::run() {
   try {
     walk(model_.document().script);
   } catch (const Error&) {
+    loop_watch_.reset();
     // A launch that was still under way may have failed first.
     finish();
     throw;
@@ -79,6 +81,34 @@ void Session::finish() {
 
 void Session::on_step(const NodeSpec& /*node*/) {
   if (backend_.failures().word.is_set()) finish();
+}
+
+void Session::watch_loop(const NodeSpec& loop, std::int64_t passes, const std::function<void()>& run) {
+  if (!Progress::can_show()) return run();
+  loop_watch_.emplace(loop, passes, backend_, streams_.size());
+  run();
+  loop_watch_.reset();
+}
+
+void Session::run_repeat(const NodeSpec& node, const spec::Repeat& repeat, std::int64_t count) {
+  watch_loop(node, count, [&] { Script::run_repeat(node, repeat, count); });
+}
+
+void Session::run_while(const NodeSpec& node, const spec::While& loop) {
+  watch_loop(node, 0, [&] { Script::run_while(node, loop); });
+}
+
+void Session::on_pass(const NodeSpec& loop, std::int64_t pass) {
+  if (loop_watch_) loop_watch_->on_pass(loop, pass);
+}
+
+// Watching a launch means waiting for it, which other streams and `query` could tell.
+void Session::launch_watched(Launcher& launcher, StreamId stream) {
+  if (!Progress::can_show() || streams_.size() > 1 || queries_) return order_.launch(launcher, stream);
+  order_.prepare(launcher);
+  const std::unique_ptr<Progress> progress = watch_launch(*launcher.bound(), backend_);
+  order_.launch(launcher, stream);
+  if (progress) order_.end_of(launcher)->wait();
 }
 
 Launcher& Session::launcher(const GraphSpec& graph, Mode mode) {
@@ -98,7 +128,7 @@ void Session::on_graph(const NodeSpec& node, const GraphSpec& graph) {
   if (node.kind == NodeKind::Build) return order_.prepare(launcher(graph, mode_));
   if (node.kind == NodeKind::Launch) {
     last = &launcher(graph, step.mode.value_or(mode_));
-    return order_.launch(*last, streams_.at(step.stream));
+    return launch_watched(*last, streams_.at(step.stream));
   }
   const std::shared_ptr<const Marker> end = last != nullptr ? order_.end_of(*last) : nullptr;
   if (node.kind == NodeKind::Query)

@@ -8,6 +8,7 @@
 #include "run/launch_order.h"
 #include "run/model.h"
 #include "run/script.h"
+#include "run/watch.h"
 
 namespace mudarun {
 
@@ -39,11 +40,14 @@ class Session : public Script {
 
  protected:
   void on_step(const NodeSpec& node) override;
+  void on_pass(const NodeSpec& loop, std::int64_t pass) override;
   void on_graph(const NodeSpec& node, const GraphSpec& graph) override;
   void on_node(const NodeSpec& node) override;
   Number fetch(const Expr& formula) override;
   void on_swap(BufferId first, BufferId second) override;
   void on_lifetime(const NodeSpec& node, BufferId id, const Shape& old, const Shape& wanted) override;
+  void run_repeat(const NodeSpec& node, const spec::Repeat& repeat, std::int64_t count) override;
+  void run_while(const NodeSpec& node, const spec::While& loop) override;
 
   Runtime runtime() { return {backend_, state(), storage_, console_}; }
   PlanOptions plan_options(Mode mode) const { return {mode, state().machine, updatable_}; }
@@ -61,12 +65,15 @@ class Session : public Script {
   Array read(const std::byte* address, const Buffer& buffer);
   void move_to(BufferId id, std::int64_t capacity, std::int64_t kept, Location where);
   void resize(const NodeSpec& node, BufferId id, const Shape& old);
+  void watch_loop(const NodeSpec& loop, std::int64_t passes, const std::function<void()>& run);
+  void launch_watched(Launcher& launcher, StreamId stream);
   void say(const NodeSpec& node, const std::string& line);
 
   Model& model_;
   Backend& backend_;
   Mode mode_;
   bool updatable_ = false;
+  bool queries_ = false;
   std::map<std::string, StreamId> streams_;
   Console console_;
   Storage storage_;
@@ -76,6 +83,7 @@ class Session : public Script {
   std::map<std::string, std::unique_ptr<Launcher>> sayings_;
   std::map<const Expr*, Probe> probes_;
   LaunchOrder order_;
+  std::optional<LoopWatch> loop_watch_;
 };
 
 }  // namespace mudarun

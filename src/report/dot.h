@@ -1,0 +1,24 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "graph/compute_graph.h"
+#include "report/dot_style.h"
+
+namespace mudarun {
+
+struct DotOptions {
+  bool buffers = true;    // what each node reads and writes, and a table of the buffers
+  bool collapse = false;  // a group or call is one box that lists its nodes
+  dot::Styles styles{};
+  // Each written node's share of the time, from 0 to 1, by its name. With it, colours show time and not kinds.
+  std::optional<std::map<std::string, double>> shares{};
+};
+
+// Graphviz source that shows the first graph of every program. infer_edges must have run on them.
+std::string dot_text(const std::vector<Program>& programs, const DotOptions& options = {});
+
+}  // namespace mudarun
