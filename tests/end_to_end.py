@@ -1,0 +1,63 @@
+"""What the tests of the built program share."""
+
+import functools
+import os
+import resource
+import subprocess
+import tempfile
+import textwrap
+import unittest
+from pathlib import Path
+from typing import Any, Mapping, Optional
+
+ROOT = Path(__file__).resolve().parent.parent
+MUDARUN = Path(os.environ.get("MUDARUN", ROOT / "build" / "mudarun")).resolve()
+SANITIZED = bool(os.environ.get("MUDARUN_SANITIZE"))
+NEEDS_GPU = 5
+
+
+def status_for(graph: str, *arguments: str) -> int:
+    with tempfile.NamedTemporaryFile("w", suffix=".yaml") as file:
+        print(graph, file=file, flush=True)
+        return subprocess.run([str(MUDARUN), *arguments, file.name], capture_output=True).returncode
+
+
+@functools.cache
+def has_gpu() -> bool:
+    return status_for("nodes: []", "run", "--device", "cuda") != NEEDS_GPU
+
+
+@functools.cache
+def compiles_cuda() -> bool:
+    kernel = 'kernels: {k: {code: "__global__ void k() {}"}}\nnodes: [{kernel: k(), threads: 1}]'
+    return status_for(kernel, "check") != NEEDS_GPU
+
+
+class ProgramTest(unittest.TestCase):
+    """Gives each test a folder of its own, which is the program's current directory."""
+
+    def setUp(self) -> None:
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def write(self, text: str, name: str = "graph.yaml") -> str:
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.folder / name).write_text(textwrap.dedent(text).lstrip("\n"), "utf-8")
+        return name
+
+    def mudarun(self, *arguments: str, status: int = 0, limits: Optional[Mapping[int, int]] = None,
+                **options: Any) -> subprocess.CompletedProcess[str]:
+        """`limits` maps RLIMIT_ constants to values; other options go to `subprocess.run`."""
+        def set_limits() -> None:
+            for limit, value in (limits or {}).items():
+                resource.setrlimit(limit, (value, value))
+
+        options = {"stdout": subprocess.PIPE, "timeout": 120, **options}
+        done = subprocess.run([str(MUDARUN), *arguments], cwd=self.folder, stderr=subprocess.PIPE, encoding="utf-8",
+                              errors="replace", preexec_fn=set_limits, **options)
+        self.assertEqual(done.returncode, status, done.stderr[:2000])
+        return done
+
+    def run_graph(self, text: str, *arguments: str, **options: Any) -> subprocess.CompletedProcess[str]:
+        return self.mudarun("run", self.write(text), "--device", "cpu", *arguments, **options)
