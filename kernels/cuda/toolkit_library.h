@@ -9,6 +9,7 @@
 #include "graph/builtin.h"
 
 // Declares a member that holds the function of that name, in a class with a ToolkitLibrary called `library`.
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define MUDARUN_IMPORT(member, name) decltype(name)* member = reinterpret_cast<decltype(name)*>(library.find(#name))
 
 namespace mudarun::kernels {

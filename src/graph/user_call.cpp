@@ -115,6 +115,7 @@ void bind_arguments(UserCall& call, const Expr& written, const LaunchSpec& launc
   const std::vector<CppType>& parameters = call.entry->parameters;
   if (written.args.size() != parameters.size()) {
     std::vector<std::string> types;
+    types.reserve(parameters.size());
     for (const CppType& type : parameters) types.push_back(type.spelling);
     fail(written.where, "{}({}) takes {} arguments, not {}", written.name, join(types, ", "), parameters.size(),
          written.args.size());
