@@ -7,8 +7,9 @@
 namespace mudarun {
 namespace {
 
-// A run of up to this many nodes says more with its edges drawn.
-constexpr std::size_t kLongestUnfolded = 12;
+// A run with no more passes and nodes than these says more with its edges drawn.
+constexpr std::size_t kMostUnfoldedPasses = 3;
+constexpr std::size_t kMostUnfoldedNodes = 12;
 constexpr std::size_t kMostBeforeFoldingAlike = 60;
 constexpr std::size_t kMostShown = 200;
 constexpr int kMostPeriodsTried = 16;
@@ -47,7 +48,7 @@ std::vector<std::size_t> next_occurrences(const std::vector<Hash>& hashes) {
   return next;
 }
 
-// Folds the innermost periodic runs, and says whether there were any.
+// Folds periodic runs, though not within what it folds, and says whether there were any.
 bool fold_once(std::vector<Fold>& folds, const ComputeGraph& graph, Fold::Kind by) {
   std::vector<Hash> hashes;
   hashes.reserve(folds.size());
@@ -62,7 +63,7 @@ bool fold_once(std::vector<Fold>& folds, const ComputeGraph& graph, Fold::Kind b
       while (stop < folds.size() && hashes[stop] == hashes[stop - period]) ++stop;
       const std::size_t count = (stop - at) / period;
       const std::size_t end = folds[at + count * period - 1].end;
-      if (count < 2 || end - folds[at].first <= kLongestUnfolded) continue;
+      if (count < 2 || (count <= kMostUnfoldedPasses && end - folds[at].first <= kMostUnfoldedNodes)) continue;
       const auto from = std::make_move_iterator(folds.begin() + static_cast<std::ptrdiff_t>(at));
       result.push_back({folds[at].first, end, by, count, {from, from + static_cast<std::ptrdiff_t>(period)}});
       return count * period;
@@ -75,12 +76,14 @@ bool fold_once(std::vector<Fold>& folds, const ComputeGraph& graph, Fold::Kind b
   return folds.size() < hashes.size();
 }
 
-void omit_excess(std::vector<Fold>& folds) {
+void fold_all(std::vector<Fold>& folds, const ComputeGraph& graph) {
+  while (fold_once(folds, graph, Fold::Kind::Passes)) continue;
+  while (folds.size() > kMostBeforeFoldingAlike && fold_once(folds, graph, Fold::Kind::Alike)) continue;
   if (folds.size() > kMostShown) {
     folds[kMostShown - 1] = {folds[kMostShown - 1].first, folds.back().end, Fold::Kind::Omitted};
     folds.resize(kMostShown);
   }
-  for (Fold& fold : folds) omit_excess(fold.shown);
+  for (Fold& fold : folds) fold_all(fold.shown, graph);
 }
 
 }  // namespace
@@ -89,9 +92,7 @@ std::vector<Fold> fold_repeats(const ComputeGraph& graph) {
   std::vector<Fold> folds;
   folds.reserve(graph.nodes.size());
   for (std::size_t at = 0; at < graph.nodes.size(); ++at) folds.push_back({at, at + 1});
-  while (fold_once(folds, graph, Fold::Kind::Passes)) continue;
-  while (folds.size() > kMostBeforeFoldingAlike && fold_once(folds, graph, Fold::Kind::Alike)) continue;
-  omit_excess(folds);
+  fold_all(folds, graph);
   return folds;
 }
 
