@@ -24,8 +24,9 @@ struct Control {
   BufferId flag{};
   std::size_t id = 0;  // which the Signals of those kernels name
   bool on_host = false;
-  Block body{};
-  Block otherwise{};
+  // Clang refuses initialisers here, where Step is incomplete.
+  Block body;
+  Block otherwise;
   // Of a Repeat, so that the host need not read the flag:
   std::int64_t passes = 0;
   BufferId counter{};  // holds how many have ended

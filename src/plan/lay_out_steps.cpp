@@ -181,6 +181,8 @@ class Layout {
   void add_chunks(const Node& node, const Repeat& repeat, std::int64_t chunk, Block& block) {
     Control loop{.kind = Control::Kind::Repeat,
                  .flag = scratch(Type::Bool),
+                 .body = {},
+                 .otherwise = {},
                  .passes = repeat.count / chunk,
                  .counter = scratch(Type::I64)};
     const BufferId counter = loop.counter;
@@ -218,7 +220,7 @@ class Layout {
   }
 
   void add(const Node& node, const While& written, Block& block) {
-    Control loop{.kind = Control::Kind::While, .flag = written.test.flag};
+    Control loop{.kind = Control::Kind::While, .flag = written.test.flag, .body = {}, .otherwise = {}};
     const BufferId outer_flag = std::exchange(open_flag_, loop.flag);
     add(written.body, loop.body);
     open_flag_ = outer_flag;
@@ -254,7 +256,7 @@ class Layout {
       block.pop_back();
       return add(holds ? written.then : written.otherwise, block);
     }
-    Control branch{.kind = Control::Kind::If, .flag = written.test->flag};
+    Control branch{.kind = Control::Kind::If, .flag = written.test->flag, .body = {}, .otherwise = {}};
     add(written.then, branch.body);
     add(written.otherwise, branch.otherwise);
     place(node, branch);
