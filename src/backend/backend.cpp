@@ -6,6 +6,7 @@
 #include <limits>
 #include <map>
 
+#include "backend/conductor.h"
 #include "base/text.h"
 
 namespace mudarun {
@@ -28,6 +29,7 @@ void Failures::rethrow(const Registry& registry) {
 
 struct Executable::Launch {
   StreamId stream;
+  const Conductor* conductor = nullptr;
   std::map<std::int64_t, std::int64_t> spawned{};  // by each spawn, since its `when` was last false
 };
 
@@ -37,6 +39,11 @@ void Executable::launch(StreamId stream) {
   run_graph(0, launch);
   const Block& steps = plan().graphs.front().steps;
   uncut_ = !steps.empty() && std::none_of(steps.begin(), steps.end(), [&](const Step& step) { return steps_in(step); });
+}
+
+void Executable::launch(StreamId stream, const Conductor& conductor) {
+  Launch launch{stream, &conductor};
+  run_graph(0, launch);
 }
 
 bool Executable::update(std::shared_ptr<const BoundPlan> bound, std::span<const std::size_t> changed) {
@@ -56,6 +63,13 @@ void Executable::run_graph(std::size_t graph, Launch& launch) {
 }
 
 void Executable::run_block(const Block& block, Launch& launch, std::vector<std::size_t>& tails) {
+  if (launch.conductor != nullptr) {
+    for (const std::size_t at : launch.conductor->order(block)) {
+      const auto run_step = [&] { run({&block[at], 1}, at, launch.stream); };
+      steps_in(block[at]) ? run_control(block[at], launch, tails) : launch.conductor->perform(block[at], run_step);
+    }
+    return;
+  }
   cut(
       block, [&](std::span<const Step> steps, std::size_t first) { run(steps, first, launch.stream); },
       [&](const Step& step) { run_control(step, launch, tails); });

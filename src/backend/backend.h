@@ -14,6 +14,9 @@
 
 namespace mudarun {
 
+struct Conductor;
+class Tracer;
+
 // Streams are made on first use.
 enum class StreamId : std::size_t {};
 
@@ -27,6 +30,8 @@ class HostServices {
   virtual void print(const std::string& line) = 0;
   virtual void save(const std::string& path, const ArrayRef& array) = 0;
   virtual void load(const std::string& path, const ArrayRef& array) = 0;
+  // Who wants to know when each step runs, if anyone does.
+  virtual Tracer* tracer() { return nullptr; }
 };
 
 // The first failure of a run, whether a kernel's or a host node's.
@@ -64,6 +69,8 @@ class Executable {
 
   // Returns once all work is queued, which for loops and spawns that the host runs is when they have ended.
   void launch(StreamId stream);
+  // One step at a time. The plan must not be `as_graph`.
+  void launch(StreamId stream, const Conductor& conductor);
   // `changed` is what changed_steps gave. False if it must be built again instead. Launches under way are not affected.
   bool update(std::shared_ptr<const BoundPlan> bound, std::span<const std::size_t> changed);
 

@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "backend/nvtx.h"
+#include "backend/tracer.h"
 #include "base/overloaded.h"
 #include "base/text.h"
 #include "eval/elements.h"
@@ -77,7 +79,7 @@ Action action_of(const Step& step, const Buffers& buffers, HostServices& service
 
 HostTask prepare_host_task(const Step& step, const std::shared_ptr<const BoundPlan>& bound, Failures& failures,
                            HostServices& services) {
-  return [action = action_of(step, bound->plan->buffers, services), &step, bound, &failures] {
+  HostTask task = [action = action_of(step, bound->plan->buffers, services), &step, bound, &failures] {
     try {
       action(bindings_of(*bound, failures));
     } catch (const Error& error) {
@@ -85,6 +87,12 @@ HostTask prepare_host_task(const Step& step, const std::shared_ptr<const BoundPl
     } catch (const std::exception& error) {
       failures.record(failure_of(step, error.what()));
     }
+  };
+  if (Tracer* tracer = services.tracer()) return tracer->timed(step, std::move(task));
+  if (!NvtxRange::is_watched()) return task;
+  return [task = std::move(task), name = name_of(step.origins)] {
+    const NvtxRange range(name);
+    task();
   };
 }
 

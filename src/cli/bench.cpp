@@ -2,6 +2,7 @@
 #include <cstdio>
 
 #include "base/log.h"
+#include "base/progress.h"
 #include "base/text.h"
 #include "cli/output.h"
 #include "cli/workbench.h"
@@ -58,10 +59,14 @@ BenchReport measure(Workbench& workbench, const std::vector<Point>& points, cons
   BenchReport report{device->kind(), device->description(), options.sampling.batch, options.sampling.cold};
   if (options.baseline) check_baseline(*options.baseline, report);
   std::exception_ptr first_error;
+  Progress line("timing", points.size() > 1 ? std::ssize(points) : 0);
   for (const Point& point : points) {
+    line.set(&point - points.data());
     std::vector<std::string> sets;
     for (const Setting& setting : point) sets.push_back(format_point({setting}));
-    const auto progress = [&](const std::string&) {};
+    const auto progress = [&](const std::string& text) {
+      line.set_label(point.empty() ? text : format_point(point) + " " + text);
+    };
     try {
       const std::unique_ptr<Model> model = workbench.read_model(sets);
       for (BenchResult& result : bench_point(*model, *workbench.make_backend(), point, options, progress))

@@ -74,8 +74,9 @@ void CommandLine::file_options(FileOptions& options) {
 }
 
 Status run_command_line(std::vector<std::string> arguments) {
-  const std::vector<Command> commands = {run_command(),   check_command(),   plan_command(),  dot_command(),
-                                         bench_command(), kernels_command(), schema_command()};
+  const std::vector<Command> commands = {run_command(),    check_command(),   plan_command(),
+                                         dot_command(),    bench_command(),   profile_command(),
+                                         verify_command(), kernels_command(), schema_command()};
   CLI::App app("Runs GPU work described in YAML as a CUDA graph.", "mudarun");
   app.footer("Example:\n  mudarun graphs/heat.yaml --set steps=500");
   bool version = false;

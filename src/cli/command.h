@@ -49,8 +49,10 @@ struct Command {
 Command run_command();
 Command check_command();
 Command plan_command();
-Command bench_command();
 Command dot_command();
+Command bench_command();
+Command profile_command();
+Command verify_command();
 Command kernels_command();
 Command schema_command();
 

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <cstdio>
-#include <cstdlib>
 
 namespace mudarun {
 namespace {
@@ -23,16 +22,10 @@ bool may_read_back(const Document& document) {
   return saves && loads;
 }
 
-std::filesystem::path make_stash() {
-  std::error_code ignored;
-  std::string path = std::filesystem::temp_directory_path(ignored) / "mudarun-XXXXXX";
-  if (mkdtemp(path.data()) != nullptr) return path;
-  throw Error(Status::RunFailed, "cannot make a folder for the files that the graph reads back; set TMPDIR");
-}
-
 }  // namespace
 
-Silence::Silence(const Document& document) : stash_(may_read_back(document) ? make_stash() : "") {
+Silence::Silence(const Document& document) {
+  if (may_read_back(document)) stash_.emplace();
   const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
   if (nowhere < 0) return;
   static_cast<void>(std::fflush(stdout));
@@ -42,8 +35,6 @@ Silence::Silence(const Document& document) : stash_(may_read_back(document) ? ma
 }
 
 Silence::~Silence() {
-  std::error_code ignored;
-  if (!stash_.empty()) std::filesystem::remove_all(stash_, ignored);
   if (saved_stdout_ < 0) return;
   static_cast<void>(std::fflush(stdout));
   dup2(saved_stdout_, STDOUT_FILENO);

@@ -1,7 +1,8 @@
 #pragma once
 
-#include <filesystem>
+#include <optional>
 
+#include "compile/work_folder.h"
 #include "format/document.h"
 #include "run/console.h"
 
@@ -15,10 +16,10 @@ class Silence {
   Silence& operator=(const Silence&) = delete;
   ~Silence();
 
-  Console::Options console() const { return {.saves = !stash_.empty(), .stash = stash_}; }
+  Console::Options console() const { return {.saves = stash_.has_value(), .stash = stash_ ? stash_->path() : ""}; }
 
  private:
-  std::filesystem::path stash_;  // only for a file that may read back what it saves
+  std::optional<compile::WorkFolder> stash_;  // only for a file that may read back what it saves
   int saved_stdout_ = -1;
 };
 

@@ -42,12 +42,17 @@ void Trial::on_graph(const NodeSpec& node, const GraphSpec& graph) {
 
 void Trial::reset_console() {
   trial_console_ = console();
-  if (!console().options.stash.empty()) trial_console_->options.stash /= "trial";
+  if (!console().options.stash.empty()) trial_console_.options.stash /= "trial";
 }
 
 std::unique_ptr<Launcher> Trial::prepare(const GraphSpec& graph, const PlanOptions& options) {
-  const auto make = [this, &graph](const State& at) { return lower(environment(), at, graph.name.value, graph.nodes); };
-  auto made = std::make_unique<Launcher>(Runtime{backend(), state(), storage(), services()}, make, options);
+  return prepare(graph.name.value, graph.nodes, options, services());
+}
+
+std::unique_ptr<Launcher> Trial::prepare(const std::string& name, std::span<const NodeSpec> nodes,
+                                         const PlanOptions& options, HostServices& used) {
+  const auto make = [this, name, nodes](const State& at) { return lower(environment(), at, name, nodes); };
+  auto made = std::make_unique<Launcher>(Runtime{backend(), state(), storage(), used}, make, options);
   made->prepare();
   return made;
 }

@@ -23,12 +23,17 @@ class Trial final : public Session {
 
   // The rest is for `visit`, and its launchers must not outlive it.
   std::unique_ptr<Launcher> prepare(const GraphSpec& graph, const PlanOptions& options);
+  // For some of a graph's nodes, or with other services than the trial's.
+  std::unique_ptr<Launcher> prepare(const std::string& name, std::span<const NodeSpec> nodes,
+                                    const PlanOptions& options, HostServices& used);
+  // The script ends once this visit has.
+  void stop() { unseen_.clear(); }
   // Copies a buffer, or all that a plan writes, for `restore`. It must come before any launch that changes them.
   void keep(BufferId id);
   void keep_written(const LaunchPlan& plan);
   // Waits for all launches, and puts buffers and files back as they were.
   void restore();
-  HostServices& services() { return *trial_console_; }
+  HostServices& services() { return trial_console_; }
 
  private:
   void on_graph(const NodeSpec& node, const GraphSpec& graph) override;
@@ -38,7 +43,7 @@ class Trial final : public Session {
   bool visited_ = false;
   Visit visit_;
   std::map<BufferId, Memory> kept_;
-  std::optional<Console> trial_console_;
+  Console trial_console_{{}, {}};
 };
 
 // Throws if there is no room for it.

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <utility>
 
+#include "backend/nvtx.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "optimize/optimize.h"
@@ -47,6 +48,7 @@ void Launcher::prepare(const std::function<void()>& before_replanning) {
 
 void Launcher::launch(StreamId stream) {
   ++counts_->launches;
+  const NvtxRange range(bound_->plan->graphs.front().name);
   executable_->launch(stream);
 }
 

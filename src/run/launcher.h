@@ -46,6 +46,7 @@ class Launcher {
   // Scratch that is to be this memory. Call it from `make`.
   void lend(BufferId scratch, Memory memory) { lent_[scratch] = std::move(memory); }
   const std::shared_ptr<const BoundPlan>& bound() const { return bound_; }
+  const Program& program() { return lowered_.program(); }
   const LaunchSummary& summary();
   Executable& executable() { return *executable_; }
   GraphCounts& counts() { return *counts_; }

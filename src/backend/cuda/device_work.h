@@ -39,4 +39,7 @@ std::shared_ptr<DeviceWork> host_work(HostTask task);
 std::shared_ptr<DeviceWork> library_work(const LibraryCall& call, const Bindings& bindings, Device& device);
 std::shared_ptr<DeviceWork> captured_work(const UserCall& call, const Bindings& bindings, Device& device);
 
+// The same work, which tells the tracer or an NVTX tool whose it is. With neither, it is `work` itself.
+std::shared_ptr<DeviceWork> labelled_work(std::shared_ptr<DeviceWork> work, const Step& step, Tracer* tracer);
+
 }  // namespace mudarun::cuda

@@ -93,7 +93,7 @@ std::shared_ptr<DeviceWork> CudaExecutable::make_work(const Step& step) {
   const auto generated = [&](std::uint64_t handle) {
     return generated_kernel_work(step, *built_[step.id].kernel, bindings, handle, device_);
   };
-  return naming(step, [&] {
+  std::shared_ptr<DeviceWork> work = naming(step, [&] {
     return match(
         *step.task(),
         [&](const Compute& compute) {
@@ -116,6 +116,7 @@ std::shared_ptr<DeviceWork> CudaExecutable::make_work(const Step& step) {
         [&](const Memcpy& copy) { return copy_work(copy, bindings); },
         [&](const Memset& fill) { return memset_work(fill, bindings); }, [&](const auto&) { return generated(0); });
   });
+  return labelled_work(std::move(work), step, services_.tracer());
 }
 
 void CudaExecutable::run(std::span<const Step> steps, std::size_t /*first*/, StreamId id) {

@@ -1,0 +1,229 @@
+#include "backend/cuda/cupti_tracer.h"
+
+#include <cupti.h>
+#include <dlfcn.h>
+
+#include <cstdlib>
+#include <map>
+#include <thread>
+#include <unordered_map>
+#include <utility>
+
+#include "compile/toolkit.h"
+
+namespace mudarun::cuda {
+namespace {
+
+constexpr const char* kLibraryName = "libcupti.so.13";
+constexpr std::size_t kBufferBytes = std::size_t{4} << 20U;
+constexpr std::array kKinds = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
+                               CUPTI_ACTIVITY_KIND_MEMSET};
+
+void* open_library() {
+  const std::filesystem::path folder = compile::find_toolkit().nvrtc.parent_path();
+  for (const std::filesystem::path& place : {folder, folder / "../extras/CUPTI/lib64", std::filesystem::path()}) {
+    if (void* library = dlopen((place / kLibraryName).c_str(), RTLD_NOW | RTLD_LOCAL)) return library;
+  }
+  throw Error(Status::RunFailed,
+              fmt::format("profiling a GPU needs {}, a part of the CUDA Toolkit; set CUDA_HOME", kLibraryName));
+}
+
+// The library stays loaded, since the driver keeps pointers into it.
+struct Cupti {
+  template <class Function>
+  Function* find(const char* name) const {
+    void* address = dlsym(library, name);
+    if (address == nullptr) throw Error(Status::RunFailed, fmt::format("{} has no {}", kLibraryName, name));
+    return reinterpret_cast<Function*>(address);
+  }
+
+  void* library = open_library();
+#define MUDARUN_CUPTI(member, name) decltype(name)* member = find<decltype(name)>(#name)
+  MUDARUN_CUPTI(result_text, cuptiGetResultString);
+  MUDARUN_CUPTI(subscribe, cuptiSubscribe);
+  MUDARUN_CUPTI(unsubscribe, cuptiUnsubscribe);
+  MUDARUN_CUPTI(enable_domain, cuptiEnableDomain);
+  MUDARUN_CUPTI(register_buffers, cuptiActivityRegisterCallbacks);
+  MUDARUN_CUPTI(enable, cuptiActivityEnable);
+  MUDARUN_CUPTI(disable, cuptiActivityDisable);
+  MUDARUN_CUPTI(flush, cuptiActivityFlushAll);
+  MUDARUN_CUPTI(next_record, cuptiActivityGetNextRecord);
+  MUDARUN_CUPTI(node_id, cuptiGetGraphNodeId);
+  MUDARUN_CUPTI(timestamp, cuptiGetTimestamp);
+#undef MUDARUN_CUPTI
+};
+
+const Cupti& cupti() {
+  static const Cupti loaded;
+  return loaded;
+}
+
+void check_cupti(CUptiResult result, std::string_view action) {
+  if (result == CUPTI_SUCCESS) return;
+  const char* text = "unknown error";
+  cupti().result_text(result, &text);
+  throw Error(Status::RunFailed, fmt::format("CUPTI could not {}: {}; is another profiler attached?", action, text));
+}
+
+struct Activity {
+  std::uint64_t node = 0;
+  std::uint32_t call = 0;  // the correlation id
+  std::int64_t start_ns = 0;
+  std::int64_t end_ns = 0;
+};
+
+// CUPTI's buffer callbacks take no argument of ours.
+struct Inbox {
+  std::mutex mutex;
+  std::vector<Activity> activities;
+};
+
+Inbox& inbox() {
+  static Inbox one;
+  return one;
+}
+
+template <class Record>
+void receive(const CUpti_Activity* any) {
+  const auto* record = reinterpret_cast<const Record*>(any);
+  if (record->start == 0 || record->end < record->start) return;
+  inbox().activities.push_back({record->graphNodeId, record->correlationId, static_cast<std::int64_t>(record->start),
+                                static_cast<std::int64_t>(record->end)});
+}
+
+void CUPTIAPI lend_buffer(std::uint8_t** buffer, std::size_t* bytes, std::size_t* most_records) {
+  *buffer = static_cast<std::uint8_t*>(std::calloc(kBufferBytes, 1));
+  *bytes = kBufferBytes;
+  *most_records = 0;
+}
+
+void CUPTIAPI read_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer, std::size_t /*bytes*/,
+                          std::size_t used_bytes) {
+  const std::lock_guard lock(inbox().mutex);
+  for (CUpti_Activity* record = nullptr; cupti().next_record(buffer, used_bytes, &record) == CUPTI_SUCCESS;) {
+    if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) receive<CUpti_ActivityKernel10>(record);
+    if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY) receive<CUpti_ActivityMemcpy6>(record);
+    if (record->kind == CUPTI_ACTIVITY_KIND_MEMSET) receive<CUpti_ActivityMemset4>(record);
+  }
+  std::free(buffer);
+}
+
+std::uint64_t id_of(cudaGraphNode_t node) {
+  std::uint64_t id = 0;
+  cupti().node_id(node, &id);
+  return id;
+}
+
+// A step, and a number that tells its runs apart.
+using Run = std::pair<std::size_t, std::int64_t>;
+
+}  // namespace
+
+// Follows whose each node and each call is.
+class CuptiTracer::Subscription {
+ public:
+  Subscription() { check_cupti(cupti().subscribe(&handle_, on_event, this), "attach"); }
+  Subscription(const Subscription&) = delete;
+  Subscription& operator=(const Subscription&) = delete;
+  ~Subscription() {
+    for (const CUpti_ActivityKind kind : kKinds) cupti().disable(kind);
+    cupti().flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+    cupti().unsubscribe(handle_);
+  }
+
+  void watch(CUpti_CallbackDomain domain) { check_cupti(cupti().enable_domain(1, handle_, domain), "watch CUDA"); }
+
+  // Instantiating clones a graph's nodes, and records name the clones.
+  std::optional<std::size_t> step_of(std::uint64_t node) const {
+    while (!steps.contains(node) && originals_.contains(node)) node = originals_.at(node);
+    return steps.contains(node) ? std::optional(steps.at(node)) : std::nullopt;
+  }
+
+  std::unordered_map<std::uint64_t, std::size_t> steps;  // of nodes
+  std::unordered_map<std::uint32_t, Run> runs;           // of calls
+  std::optional<Run> enqueuing;
+  std::int64_t enqueued = 0;
+
+ private:
+  static void CUPTIAPI on_event(void* own, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
+    auto& self = *static_cast<Subscription*>(own);
+    if (std::this_thread::get_id() != self.thread_) return;
+    if (domain != CUPTI_CB_DOMAIN_RESOURCE) {
+      if (self.enqueuing) self.runs[static_cast<const CUpti_CallbackData*>(data)->correlationId] = *self.enqueuing;
+    } else if (id == CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED) {
+      const auto* nodes =
+          static_cast<const CUpti_GraphData*>(static_cast<const CUpti_ResourceData*>(data)->resourceDescriptor);
+      const std::uint64_t clone = id_of(nodes->node);
+      if (const std::uint64_t original = id_of(nodes->originalNode); original != clone)
+        self.originals_[clone] = original;
+    }
+  }
+
+  std::thread::id thread_ = std::this_thread::get_id();
+  CUpti_SubscriberHandle handle_ = nullptr;
+  std::unordered_map<std::uint64_t, std::uint64_t> originals_;
+};
+
+CuptiTracer::CuptiTracer(HostServices& services) : Tracer(services), subscription_(std::make_unique<Subscription>()) {
+  subscription_->watch(CUPTI_CB_DOMAIN_RESOURCE);
+  subscription_->watch(CUPTI_CB_DOMAIN_DRIVER_API);
+  check_cupti(cupti().register_buffers(lend_buffer, read_buffer), "take buffers");
+  for (const CUpti_ActivityKind kind : kKinds) check_cupti(cupti().enable(kind), "trace the GPU");
+}
+
+CuptiTracer::~CuptiTracer() = default;
+
+void CuptiTracer::claim(cudaGraphNode_t node, std::size_t step) {
+  subscription_->steps[id_of(node)] = step;
+  cudaGraphNodeType type{};
+  check(cudaGraphNodeGetType(node, &type), "read a node's type");
+  if (type != cudaGraphNodeTypeGraph) return;
+  cudaGraph_t child = nullptr;
+  std::size_t count = 0;
+  check(cudaGraphChildGraphNodeGetGraph(node, &child), "read a child graph");
+  check(cudaGraphGetNodes(child, nullptr, &count), "read a child graph");
+  std::vector<cudaGraphNode_t> inner(count);
+  if (count > 0) check(cudaGraphGetNodes(child, inner.data(), &count), "read a child graph");
+  for (cudaGraphNode_t each : inner) claim(each, step);
+}
+
+cudaError_t CuptiTracer::claim(const std::function<cudaError_t()>& enqueue, std::size_t step) {
+  subscription_->enqueuing = {step, subscription_->enqueued++};
+  const cudaError_t status = enqueue();
+  subscription_->enqueuing.reset();
+  return status;
+}
+
+std::vector<StepSpan> CuptiTracer::take_spans() {
+  check_cupti(cupti().flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED), "hand over its records");
+  std::vector<Activity> activities;
+  {
+    const std::lock_guard lock(inbox().mutex);
+    activities.swap(inbox().activities);
+  }
+  std::sort(activities.begin(), activities.end(),
+            [](const Activity& a, const Activity& b) { return a.start_ns < b.start_ns; });
+  // A library call is several kernels, and its span covers them all.
+  std::map<Run, StepSpan> runs;
+  std::unordered_map<std::uint64_t, std::int64_t> passes;
+  for (const Activity& activity : activities) {
+    const auto called = subscription_->runs.find(activity.call);
+    const std::optional<std::size_t> step = subscription_->step_of(activity.node);
+    if (!step && called == subscription_->runs.end()) continue;
+    const Run run = step ? Run{*step, passes[activity.node]++} : called->second;
+    StepSpan& span = runs.emplace(run, StepSpan{run.first, activity.start_ns}).first->second;
+    span.end_ns = std::max(span.end_ns, activity.end_ns);
+  }
+  subscription_->runs.clear();
+  std::vector<StepSpan> spans = Tracer::take_spans();
+  for (const auto& run : runs) spans.push_back(run.second);
+  return spans;
+}
+
+std::int64_t CuptiTracer::now_ns() {
+  std::uint64_t time = 0;
+  cupti().timestamp(&time);
+  return static_cast<std::int64_t>(time);
+}
+
+}  // namespace mudarun::cuda

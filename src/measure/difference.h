@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/array.h"
+#include "graph/compute_graph.h"
+
+namespace mudarun {
+
+// Floats may differ by atol + rtol times their buffer's largest magnitude.
+struct Tolerance {
+  std::optional<double> rtol{};  // none: one that suits the type
+  double atol = 0;
+};
+
+struct Mismatch {
+  Shape index;  // of the first element that differs
+  Scalar value, expected;
+  std::int64_t count = 0;
+};
+
+// Among its finite floats.
+double largest_magnitude(const ArrayRef& array);
+
+// The two have one type and shape. A NaN matches any NaN. `earlier_magnitude` is the buffer's before the work: a
+// residual that has shrunk to nearly nothing still carries the rounding of what it was.
+std::optional<Mismatch> find_mismatch(const ArrayRef& value, const ArrayRef& expected, const Tolerance& tolerance,
+                                      double earlier_magnitude);
+
+// What `verify` finds.
+struct Difference {
+  std::string mode;
+  Origin node;
+  std::string buffer;
+  Mismatch mismatch;
+  std::string cause;  // follows the node's name: "writes outside its view of 'x'"
+};
+
+}  // namespace mudarun
