@@ -19,6 +19,7 @@ class KernelWriter {
 
   const Buffers& buffers;
   bool whole_warps = true;
+  std::int64_t converged_threads = 0;  // of a block, if all of them reach each Total together
 
   template <class... Args>
   void line(fmt::format_string<Args...> text, Args&&... args) {

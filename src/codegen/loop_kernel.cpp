@@ -1,4 +1,3 @@
-#include "base/knob.h"
 #include "base/text.h"
 #include "codegen/kernel_writer.h"
 #include "ir/collapse.h"
@@ -15,7 +14,9 @@ constexpr std::int64_t kMostBlocks = 0x7FFFFFFF;
 constexpr std::int64_t kFewThreads = 1024;
 // Longer formulas have enough work in flight without being unrolled.
 constexpr std::size_t kLongestUnrolled = 96;
-const std::int64_t kLoadsInFlight = knob("K_FLIGHT", 16);
+// A thread that loops, or cannot pack its loads, takes several units at a time so as to have about this many in flight.
+constexpr std::int64_t kLoadsInFlight = 32;
+constexpr std::int64_t kTotallingBlocks = 32;  // for each multiprocessor
 constexpr std::size_t kLongestPacked = 1000;
 
 // The step in memory from one point to the next along `axis`, where it is plain to see.
@@ -116,10 +117,16 @@ class LoopKernel {
     if (compute_.geometry) geometry_ = *compute_.geometry;
     const std::int64_t needed = ceil_div(units, volume(geometry_.block) * unroll_);
     if (!compute_.geometry || volume(geometry_.grid) == 0) geometry_.grid = {std::min(needed, kMostBlocks), 1, 1};
+    // Every block adds up the partial results that it reads, so there should be no more blocks than are of use.
+    if (!compute_.geometry && std::any_of(loop_.ops.begin(), loop_.ops.end(),
+                                          [](const Op& op) { return op.kind == Op::Kind::Total && op.number > 1; })) {
+      geometry_.grid[0] = std::min(geometry_.grid[0], kTotallingBlocks * machine.multiprocessors);
+    }
     if (partials > 0 && volume(geometry_.grid) != partials) geometry_.grid = {partials, 1, 1};
     // A thread with no work repeats the last unit and drops the result, unless that could fail the run.
     strides_ = compute_.geometry || volume(geometry_.grid) < needed || (loop_.can_fail() && loop_.points() > 1);
     kernel_.whole_warps = geometry_.block[0] % kWarp == 0;
+    if (!compute_.geometry && geometry_.block[0] >= kThreads) kernel_.converged_threads = geometry_.block[0];
     wide_ = !fits_int(loop_.points() + volume(geometry_.grid) * volume(geometry_.block) * unroll_);
   }
 

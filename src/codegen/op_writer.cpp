@@ -11,6 +11,9 @@ namespace {
 
 using Kind = Op::Kind;
 
+// Up to this many partial results, each warp adding them all up beats the barrier that sharing the work needs.
+constexpr std::int64_t kMostTotalledByWarp = 320;
+
 std::int64_t round_down(std::int64_t value, std::int64_t step) {
   return value - math::op_modulo<math::i64>(value, step);
 }
@@ -146,6 +149,13 @@ std::string OpWriter::expression(OpId id, const Op& op) {
     case Kind::Inside: return within(op.args[0], op.window[0]);
     case Kind::Load: return load(id, op);
     case Kind::Total:
+      if (kernel_.converged_threads > 0 && op.number > kMostTotalledByWarp) {
+        const std::string shared = kernel_.fresh_name();
+        kernel_.line("__shared__ {} {}[{}];", name_of(op.type), shared, kernel_.converged_threads / 32);
+        return fmt::format("total_by_block<{}, {}, {}>({}, {}, {})", reducer_name(op.reducer), op.number,
+                           kernel_.converged_threads, address(op.buffer, {}), literal(identity_of(op.reducer, op.type)),
+                           shared);
+      }
       return fmt::format("total_by_{}<{}, {}>({}, {})", kernel_.whole_warps ? "warp" : "thread",
                          reducer_name(op.reducer), op.number, address(op.buffer, {}),
                          literal(identity_of(op.reducer, op.type)));

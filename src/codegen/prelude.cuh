@@ -149,6 +149,21 @@ INLINE T total_by_warp(const T* partials, T identity) {
   return reduce_warp<R>(total);
 }
 
+// For many partial results. `shared` has an element for each warp.
+template <Reducer R, int Count, int Threads, class T>
+INLINE T total_by_block(const T* partials, T identity, T* shared) {
+  T total = identity;
+#pragma unroll
+  for (int first = 0; first < Count; first += Threads) {
+    const int at = first + int(threadIdx.x);
+    total = combine<R>(total, at < Count ? partials[at] : identity);
+  }
+  total = reduce_warp<R>(total);
+  if (threadIdx.x % 32 == 0) shared[threadIdx.x / 32] = total;
+  __syncthreads();
+  return total_by_warp<R, Threads / 32>(shared, identity);
+}
+
 // For a block of any shape, whose warps may not be whole.
 template <Reducer R, int Count, class T>
 INLINE T total_by_thread(const T* partials, T identity) {

@@ -1,6 +1,5 @@
 #include <set>
 
-#include "base/knob.h"
 #include "base/text.h"
 #include "codegen/kernel_writer.h"
 #include "ir/rewriter.h"
@@ -10,14 +9,13 @@ namespace mudarun {
 namespace {
 
 constexpr std::int64_t kWarp = 32;
-const std::int64_t kWarpsPerBlock = knob("K_WARPS", 4);
-const std::int64_t kMostRows = knob("K_ROWS", 128);
-const std::int64_t kFewestRows = knob("K_FEW", 2);
+constexpr std::int64_t kWarpsPerBlock = 4;
+constexpr std::int64_t kMostRows = 128;
 // Strips up to this tall are written out row by row, which lets the compiler drop the rows that no result needs.
-const std::int64_t kTallestUnrolled = knob("K_TALL", 4);
-const std::int64_t kRowsAhead = knob("K_AHEAD", 2);
+constexpr std::int64_t kTallestUnrolled = 4;
+constexpr std::int64_t kRowsAhead = 2;
 // Strips are cut shorter until there are this many for each multiprocessor.
-const std::int64_t kWarpsPerMultiprocessor = knob("K_FILL", 4);
+constexpr std::int64_t kWarpsPerMultiprocessor = 2;
 
 std::int64_t round_up(std::int64_t value, std::int64_t step) { return ceil_div(value, step) * step; }
 
@@ -34,11 +32,10 @@ class SweepKernel {
         width_(domain_.back()) {
     const std::int64_t enough = kWarpsPerMultiprocessor * machine.multiprocessors;
     set_pack((domain_.size() == 1 ? 32 : 16) / layout_.widest_bytes);
-    if (pack_ > 2 && strips_ * ceil_div(height_, kTallestUnrolled) < enough) set_pack(knob("K_PACK", 2));
-    if (pack_ == 2 && layout_.widest_bytes == 8 && strips_ * ceil_div(height_, kMostRows) > enough)
-      set_pack(knob("K_PACK8", 2));
+    if (pack_ > 2 && strips_ * ceil_div(height_, kTallestUnrolled) < enough) set_pack(2);
     rows_ = kMostRows;
-    while (rows_ > kFewestRows && strips_ * ceil_div(height_, rows_) < enough * (rows_ > 4 * kTallestUnrolled ? 4 : 1))
+    while (rows_ > kTallestUnrolled &&
+           strips_ * ceil_div(height_, rows_) < enough * (rows_ > 4 * kTallestUnrolled ? 4 : 1))
       rows_ /= 2;
     rows_ = std::min(rows_, height_);
     walked_ = layout_.reach.up + rows_ + layout_.reach.lag;

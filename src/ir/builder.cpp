@@ -168,7 +168,7 @@ OpId Builder::remainder(OpId index, std::int64_t divisor) {
 }
 
 OpId Builder::clamp(OpId index, Range bounds) {
-  const Range span = loop_.ops[index].range;
+  const Range span = loop_.ops[index].is_index() ? loop_.ops[index].range : Range{bounds.low - 1, bounds.high};
   if (bounds.contains(span)) return index;
   const Range range{std::clamp(span.low, bounds.low, bounds.high - 1),
                     std::clamp(span.high, bounds.low + 1, bounds.high)};

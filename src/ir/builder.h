@@ -34,6 +34,7 @@ class Builder {
   OpId affine(OpId index, std::int64_t factor, std::int64_t offset);
   OpId quotient(OpId index, std::int64_t divisor);
   OpId remainder(OpId index, std::int64_t divisor);
+  // Also makes an index of any I64.
   OpId clamp(OpId index, Range bounds);
   OpId checked(OpId value, std::int64_t extent, std::int64_t site);
   OpId flatten(const std::vector<OpId>& index, const Shape& shape) {

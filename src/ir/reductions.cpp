@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "base/error.h"
-#include "base/knob.h"
 #include "ir/indexing.h"
 #include "ir/shapes.h"
 
@@ -12,7 +11,11 @@ namespace mudarun {
 namespace {
 
 constexpr std::int64_t kPointsPerPartial = 512;
-const std::int64_t kPartialsPerMultiprocessor = knob("K_PARTS", 2);
+// A block makes each partial result. They come in whole waves, and a further wave pays once every block has this many
+// points: it evens out the multiprocessors' loads.
+constexpr std::int64_t kBlocksPerMultiprocessor = 2;
+constexpr std::int64_t kPointsForAnotherWave = 7000;
+constexpr std::int64_t kMostWaves = 8;
 // A few long rows are cut into pieces until there are enough to fill a GPU.
 constexpr std::int64_t kEnoughRows = std::int64_t{1} << 16U;
 constexpr std::int64_t kShortestPiece = 256;
@@ -26,9 +29,11 @@ Shape without(Shape shape, Axis axis) {
 }
 
 Value reduce_whole(Context& context, Reducer reducer, const Value& value) {
-  const std::int64_t most = kPartialsPerMultiprocessor * context.state.machine.multiprocessors;
-  const std::int64_t partials =
-      context.partials.value_or(std::min(most, ceil_div(count_of(value.shape), kPointsPerPartial)));
+  const std::int64_t wave = kBlocksPerMultiprocessor * context.state.machine.multiprocessors;
+  const std::int64_t most = kMostWaves * wave;
+  const std::int64_t count = count_of(value.shape);
+  const std::int64_t partials = context.partials.value_or(std::min(
+      ceil_div(count, kPointsPerPartial), std::clamp(count / (wave * kPointsForAnotherWave) * wave, wave, most)));
   const Type type = value.type();
   const BufferId buffer = context.scratch(type, {partials});
   Emitter emit = context.emitter(value.shape);

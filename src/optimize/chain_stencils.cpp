@@ -1,4 +1,3 @@
-#include "base/knob.h"
 #include "ir/sweep_layout.h"
 #include "optimize/passes.h"
 
@@ -6,10 +5,10 @@ namespace mudarun::optimizer {
 namespace {
 
 // A warp recomputes this many columns on each side of its strip, and as many rows above and below it.
-const std::int64_t kWidestHalo = knob("K_HALO", 8);
-const std::int64_t kWidestHaloOfRow = knob("K_HALO1", 16);
+constexpr std::int64_t kWidestHalo = 8;
+constexpr std::int64_t kWidestHaloOfRow = 16;
 // For each column of 4-byte numbers that a thread holds: with four columns, 128 registers.
-const std::int64_t kMostKeptBytes = knob("K_KEPT", 128);
+constexpr std::int64_t kMostKeptBytes = 128;
 constexpr std::size_t kMostSweepOps = 1200;
 constexpr std::int64_t kLongestRow = std::int64_t{1} << 30U;
 

@@ -39,6 +39,10 @@ class Driver {
   }
 
  private:
+  std::function<bool(BufferId)> live_in(const Live& live) const {
+    return [this, &live](BufferId id) { return buffers_[id].role == Buffer::Role::Kept || live.contains(id); };
+  }
+
   void optimize_region(Region& region) {
     // A widened store writes the rim too, which a graph running alongside may be using.
     if (!launches_graphs_) widen_stores(region);
@@ -56,7 +60,7 @@ class Driver {
 
   // Appends the nodes that do the same, last first.
   void optimize_work(std::span<const Node> nodes, const Live& live, std::vector<Node>& reversed) {
-    Region region{buffers_, [&](BufferId id) { return buffers_[id].role == Buffer::Role::Kept || live.contains(id); }};
+    Region region{buffers_, live_in(live)};
     for (const Node& node : nodes) {
       for (const Task& task : node.tasks()) region.items.emplace_back(task, node.origins, node.order, buffers_);
     }
@@ -86,7 +90,10 @@ class Driver {
       if (end == graph.nodes.begin()) break;
       step_back(*--end, program_, live);
       if (!end->bodies().empty()) optimize_inside(*end, live);
+      std::optional<Surround> surround = alternate_storage(*end, buffers_, live_in(live));
+      if (surround) reversed.push_back(std::move(surround->after));
       reversed.push_back(std::move(*end));
+      if (surround) reversed.push_back(std::move(surround->before));
     }
     graph.nodes.assign(std::make_move_iterator(reversed.rbegin()), std::make_move_iterator(reversed.rend()));
   }
@@ -101,7 +108,7 @@ class Driver {
 }  // namespace
 }  // namespace optimizer
 
-void optimize(Program& program, const Machine& /*machine*/) {
+void optimize(Program& program) {
   optimizer::Driver(program).run();
   program.optimized = true;
 }

@@ -6,6 +6,6 @@ namespace mudarun {
 
 // Makes the program do less work. Every buffer that is not a temp ends each launch as it would have, and each store
 // still rounds to its buffer's type.
-void optimize(Program& program, const Machine& machine);
+void optimize(Program& program);
 
 }  // namespace mudarun

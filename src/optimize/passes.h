@@ -36,4 +36,15 @@ void assign_storage(Region& region, Spares& spares);
 // Joins small independent loops, whatever their shapes.
 void merge_small_loops(Region& region);
 
+// The nodes that must run before and after a loop that alternate_storage has changed.
+struct Surround {
+  Node before;
+  Node after;
+};
+
+// A `while` cannot be unrolled, so its optimised body may end by copying or swapping large buffers. This puts each pair
+// in the two halves of one buffer instead, and the passes take turns in which is which. `is_live` is asked about the
+// start of a pass.
+std::optional<Surround> alternate_storage(Node& loop, Buffers& buffers, const std::function<bool(BufferId)>& is_live);
+
 }  // namespace mudarun::optimizer

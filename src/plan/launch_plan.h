@@ -29,7 +29,7 @@ struct Control {
   Block otherwise;
   // Of a Repeat, so that the host need not read the flag:
   std::int64_t passes = 0;
-  BufferId counter{};  // holds how many have ended
+  BufferId progress{};  // on the host: how many have ended
 };
 
 // On the device the kernel that stores `flag` does the launching, and this step is no node.

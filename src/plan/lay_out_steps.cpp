@@ -184,8 +184,8 @@ class Layout {
                  .body = {},
                  .otherwise = {},
                  .passes = repeat.count / chunk,
-                 .counter = scratch(Type::I64)};
-    const BufferId counter = loop.counter;
+                 .progress = scratch(Type::I64, Place::Host)};
+    const BufferId counter = scratch(Type::I64);
     for (std::int64_t pass = 0; pass < chunk; ++pass) {
       add_pass(
           repeat,
@@ -212,7 +212,7 @@ class Layout {
         [&](Builder& builder, OpId) {
           const OpId done =
               builder.apply(Operation::Add, load_single(builder, counter, Type::I64), integer(builder, 1));
-          builder.store({counter, {}, done}, {});
+          for (const BufferId copy : {counter, loop.progress}) builder.store({copy, {}, done}, {});
           return unless_failed(builder, builder.apply(Operation::Less, done, integer(builder, loop.passes)));
         },
         signal_for(loop));

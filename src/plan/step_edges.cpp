@@ -1,4 +1,3 @@
-#include "base/knob.h"
 #include "base/overloaded.h"
 #include "plan/passes.h"
 
@@ -8,7 +7,7 @@ namespace {
 // An H100 launches 1024 kernels in 0.18 us each as 64 chains, but in 1.05 us each with no edges at all.
 constexpr std::size_t kMostChains = 64;
 // A larger grid that starts early only takes multiprocessors from the kernel that it waits for.
-const std::int64_t kMostEarlyThreads = knob("K_EARLY", 1 << 17);
+constexpr std::int64_t kMostEarlyThreads = 1 << 17;
 constexpr std::int64_t kMostEarlyChains = 4;
 
 bool is_small_kernel(const Step& step) {
@@ -18,7 +17,6 @@ bool is_small_kernel(const Step& step) {
       [](const Compute& compute) {
         return !compute.on_host && !compute.signal && !compute.geometry && compute.loop->points() <= kMostEarlyThreads;
       },
-      [](const Stencils& stencils) { return stencils.sweep->stages.front().points() <= kMostEarlyThreads; },
       [&](const UserCall& call) {
         return call.module->kind == EntryKind::Kernel && !call.cooperative && graphs_handed_to(*step.task()).empty() &&
                volume(call.geometry.grid) <= kMostEarlyThreads / volume(call.geometry.block);

@@ -27,7 +27,7 @@ Launcher::Launcher(Runtime runtime, Lowered::Make make, PlanOptions options, Gra
       optimizes_(options_.mode == Mode::Optimized),
       lowered_([this, make = std::move(make)](const State& state) {
         Program program = make(state);
-        if (optimizes_) optimize(program, state.machine);
+        if (optimizes_) optimize(program);
         return program;
       }),
       counts_(counts != nullptr ? counts : &own_counts_) {}

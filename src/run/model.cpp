@@ -223,7 +223,7 @@ Program Model::lower_graph(const GraphSpec& graph, Mode mode) {
   const auto reached = first_states_.find(&graph);
   const State& state = reached != first_states_.end() ? *reached->second : declarations_.state;
   Program program = lower(environment_, state, graph.name.value, graph.nodes);
-  if (mode == Mode::Optimized) optimize(program, state.machine);
+  if (mode == Mode::Optimized) optimize(program);
   return program;
 }
 

@@ -106,7 +106,7 @@ void Session::on_pass(const NodeSpec& loop, std::int64_t pass) {
 void Session::launch_watched(Launcher& launcher, StreamId stream) {
   if (!Progress::can_show() || streams_.size() > 1 || queries_) return order_.launch(launcher, stream);
   order_.prepare(launcher);
-  const std::unique_ptr<Progress> progress = watch_launch(*launcher.bound(), backend_);
+  const std::unique_ptr<Progress> progress = watch_launch(*launcher.bound());
   order_.launch(launcher, stream);
   if (progress) order_.end_of(launcher)->wait();
 }

@@ -24,7 +24,7 @@ void LoopWatch::on_pass(const NodeSpec& loop, std::int64_t pass) {
   progress_.set(pass);
 }
 
-std::unique_ptr<Progress> watch_launch(const BoundPlan& bound, Backend& backend) {
+std::unique_ptr<Progress> watch_launch(const BoundPlan& bound) {
   const Step* longest = nullptr;
   double most_steps = 0;
   for (const Step& step : bound.plan->graphs.front().steps) {
@@ -37,12 +37,8 @@ std::unique_ptr<Progress> watch_launch(const BoundPlan& bound, Backend& backend)
   }
   if (longest == nullptr) return nullptr;
   const auto& loop = std::get<Control>(longest->action);
-  const std::byte* counter = bound.addresses[static_cast<std::size_t>(loop.counter)];
-  return std::make_unique<Progress>(name_of(longest->origins), loop.passes, [&backend, counter] {
-    std::int64_t done = 0;
-    backend.copy(&done, counter, sizeof done);
-    return done;
-  });
+  const volatile auto* done = reinterpret_cast<std::int64_t*>(bound.addresses[static_cast<std::size_t>(loop.progress)]);
+  return std::make_unique<Progress>(name_of(longest->origins), loop.passes, [done]() -> std::int64_t { return *done; });
 }
 
 }  // namespace mudarun

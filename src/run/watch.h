@@ -27,6 +27,6 @@ class LoopWatch {
 };
 
 // Follows the longest `repeat` of a launch by reading its counter. Null if it has none.
-std::unique_ptr<Progress> watch_launch(const BoundPlan& bound, Backend& backend);
+std::unique_ptr<Progress> watch_launch(const BoundPlan& bound);
 
 }  // namespace mudarun

@@ -54,7 +54,7 @@ Device::Device(int index, Compiler& compiler)
       description_(find_gpu(index).description),
       machine_{10 * attribute(cudaDevAttrComputeCapabilityMajor) + attribute(cudaDevAttrComputeCapabilityMinor),
                attribute(cudaDevAttrMultiProcessorCount)},
-      side_stream_(first_stream(index)),
+      spare_stream_(first_stream(index)),
       mailbox_(allocate_or_fail(sizeof(FailureWord) + 1, Place::Host)),
       failures_(*new (mailbox_.get()) FailureWord),
       device_failure_(allocate_or_fail(sizeof(DeviceFailure), Place::Device)),
@@ -123,6 +123,10 @@ cudaStream_t Device::stream(StreamId id) {
   while (streams_.size() <= static_cast<std::size_t>(id)) streams_.push_back(make_stream());
   return streams_[static_cast<std::size_t>(id)].get();
 }
+
+// Once a process has put work on a second stream, an H100 takes 1.23 us for each kernel of a graph instead of 1.05,
+// for good. So the launches' own stream serves while there is only one.
+cudaStream_t Device::side_stream() { return streams_.size() > 1 ? spare_stream_.get() : stream(StreamId{0}); }
 
 cudaEvent_t Device::event(std::int64_t id) {
   OwnedEvent& known = events_[id];

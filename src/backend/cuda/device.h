@@ -38,8 +38,9 @@ class Device final : public Backend {
   int attribute(cudaDeviceAttr which) const;
   Modules& modules() { return modules_; }
   cudaStream_t stream(StreamId id);
-  // For capturing and for copies that are waited for at once.
-  cudaStream_t side_stream() const { return side_stream_.get(); }
+  cudaStream_t capture_stream() const { return spare_stream_.get(); }
+  // For work that is waited for at once.
+  cudaStream_t side_stream();
   cudaEvent_t event(std::int64_t id);
   DeviceFailure* device_failure() const { return reinterpret_cast<DeviceFailure*>(device_failure_.get()); }
   // Waits for the stream.
@@ -52,12 +53,12 @@ class Device final : public Backend {
   int index_;
   std::string description_;
   Machine machine_;
-  OwnedStream side_stream_;
+  OwnedStream spare_stream_;
+  std::vector<OwnedStream> streams_;
   Memory mailbox_;  // pinned: the failure word, then a byte for read_bool
   Failures failures_;
   Memory device_failure_;
   Modules modules_;
-  std::vector<OwnedStream> streams_;
   std::map<std::int64_t, OwnedEvent> events_;
   std::map<std::string, std::shared_ptr<void>> shared_;
 };

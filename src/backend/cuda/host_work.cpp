@@ -51,15 +51,15 @@ class CapturedWork final : public DeviceWork, public DeviceServices {
   cudaGraph_t captured() {
     if (graph_) return graph_.get();
     // Relaxed, so that the user's function may allocate, or plan an FFT, on its first call.
-    check(cudaStreamBeginCapture(device_.side_stream(), cudaStreamCaptureModeRelaxed), "begin a capture");
+    check(cudaStreamBeginCapture(device_.capture_stream(), cudaStreamCaptureModeRelaxed), "begin a capture");
     const auto end = [&] {
       cudaGraph_t graph = nullptr;
-      const cudaError_t status = cudaStreamEndCapture(device_.side_stream(), &graph);
+      const cudaError_t status = cudaStreamEndCapture(device_.capture_stream(), &graph);
       graph_.reset(graph);
       return status;
     };
     try {
-      work(device_.side_stream());
+      work(device_.capture_stream());
     } catch (const Error& error) {
       end();
       graph_.reset();

@@ -1,0 +1,89 @@
+#include <doctest/doctest.h>
+
+#include <algorithm>
+
+#include "support/run_text.h"
+
+using namespace mudarun;
+using namespace mudarun::test;
+
+namespace {
+
+std::int64_t tasks_in(const Block& block) {
+  return std::count_if(block.begin(), block.end(), [](const Step& step) { return step.task() != nullptr; });
+}
+
+std::int64_t kernels_of(const std::string& yaml) { return tasks_in(plan_of(yaml, Mode::Optimized)->graphs[0].steps); }
+
+const Control& only_loop(const LaunchPlan& plan) {
+  const Block& steps = plan.graphs[0].steps;
+  const auto found = std::find_if(steps.begin(), steps.end(),
+                                  [](const Step& step) { return std::holds_alternative<Control>(step.action); });
+  REQUIRE(found != steps.end());
+  return std::get<Control>(found->action);
+}
+
+constexpr std::string_view kPlate = "buffers:\n  u: {shape: [512, 512]}\n  v: {like: u}\n  s: {}\nnodes:\n";
+
+}  // namespace
+
+TEST_CASE("options_is_one_kernel_and_stores_no_temp") {
+  const auto plan = plan_of(example("bench/options.yaml"), Mode::Optimized);
+  CHECK(tasks_in(plan->graphs[0].steps) == 1);
+  CHECK(plan->used.size() == 5);
+}
+
+TEST_CASE("cg_takes_two_kernels_an_iteration") { CHECK(kernels_of(example("bench/cg.yaml")) == 2 * 200 + 1); }
+
+TEST_CASE("every_variant_of_heat_takes_several_steps_a_pass_and_copies_nothing") {
+  for (const auto& [name, steps] : std::initializer_list<std::pair<std::string, std::size_t>>{{"heat", 8},
+                                                                                              {"heat_ghost", 8},
+                                                                                              {"heat_f64", 8},
+                                                                                              {"heat_nine", 8},
+                                                                                              {"heat_radius2", 4},
+                                                                                              {"heat_edge", 8},
+                                                                                              {"heat_wrap", 8},
+                                                                                              {"heat_field", 8},
+                                                                                              {"heat_odd", 8},
+                                                                                              {"heat_1d", 16}}) {
+    const std::string file = "bench/" + name + ".yaml";
+    INFO(file);
+    const auto plan = plan_of(example(file), Mode::Optimized);
+    REQUIRE(std::all_of(plan->steps.begin(), plan->steps.end(),
+                        [](const Step* step) { return step->task_as<Stencils>() != nullptr; }));
+    for (const Step* step : plan->steps) {
+      if (step != plan->steps.back()) CHECK(step->task_as<Stencils>()->sweep->stages.size() == steps);
+    }
+  }
+}
+
+TEST_CASE("a_stencil_between_swaps_needs_no_copy") {
+  CHECK(kernels_of(std::string(kPlate) +
+                   "  - repeat: 32\n    do:\n      - compute: v = u + pad(u, 1)[2:, 2:]\n      - swap: [u, v]\n") == 4);
+}
+
+TEST_CASE("a_while_pass_is_its_stencil_and_its_test") {
+  const auto plan =
+      plan_of(std::string(kPlate) + "  - until: max(u) < 1\n    do:\n      - compute: u = u + pad(u, 1)[2:, 2:]\n",
+              Mode::Optimized);
+  CHECK(tasks_in(only_loop(*plan).body) == 2);
+}
+
+TEST_CASE("a_dead_store_goes") {
+  CHECK(kernels_of(std::string(kPlate) + "  - compute: v = sum(u)\n  - {fill: v, value: 1}\n") == 1);
+}
+
+TEST_CASE("a_consumer_finishes_the_reduction_and_its_scalar_work") {
+  CHECK(kernels_of(std::string(kPlate) + "  - kernel: norm(u, s)\n  - compute: s = 1 / s\n  - kernel: scale(s, u)\n") ==
+        2);
+}
+
+TEST_CASE("small_independent_formulas_share_a_kernel") {
+  CHECK(kernels_of("buffers: {a: {shape: 10}, b: {shape: [7, 30]}, c: {}}\nnodes:\n  - compute: a += 1\n  - compute: b "
+                   "*= 2\n  - compute: c -= 3\n") == 1);
+}
+
+TEST_CASE("a_forced_launch_is_not_fused") {
+  CHECK(kernels_of(std::string(kPlate) + "  - {compute: v = u + 1, grid: 4, block: 64}\n  - compute: u = v * 2\n") ==
+        2);
+}
