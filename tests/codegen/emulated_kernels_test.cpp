@@ -58,12 +58,13 @@ class EmulatedGpu final : public CpuBackend {
     }
     if (names.empty()) return;
     const std::string library = (folder_.path() / (names.front() + ".so")).string();
-    const auto result =
-        compile::run_process({"g++", "-std=c++20", "-w", "-shared", "-fPIC", "-fno-gnu-unique", "-fno-strict-aliasing",
-                              "-fsanitize=undefined", "-fno-sanitize-recover=all",
-                              folder_.write("kernels.cpp", source).string(), "-o", library});
+    const compile::Outcome result = compile::run_program(
+        {compile::find_program("g++").string(), "-std=c++20", "-w", "-shared", "-fPIC", "-fno-gnu-unique",
+         "-fno-strict-aliasing", "-fsanitize=undefined", "-fno-sanitize-recover=all",
+         folder_.write("kernels.cpp", source).string(), "-o", library},
+        folder_.path(), folder_.path());
     void* loaded = dlopen(library.c_str(), RTLD_NOW);
-    REQUIRE_MESSAGE(loaded != nullptr, result.output);
+    REQUIRE_MESSAGE(loaded != nullptr, result.log);
     for (const std::string& name : names)
       launchers_[name] = reinterpret_cast<Launch>(dlsym(loaded, ("run_" + name).c_str()));
   }
