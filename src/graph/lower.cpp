@@ -46,6 +46,7 @@ class Lowering {
   struct Awaited {
     std::int64_t first_element = 0;
     std::vector<std::string> suffixes;
+    std::vector<std::int64_t> passes_begun;  // by the time of each
   };
 
   ComputeGraph lower(std::span<const NodeSpec> nodes) {
@@ -65,7 +66,10 @@ class Lowering {
 
   void count_node(const NodeSpec& node) {
     foreseen_ += weight_;
-    if (++made_ <= limits::kNodes && foreseen_ <= limits::kNodes) return;
+    if (++made_ > limits::kNodes || foreseen_ > limits::kNodes) refuse_size(node);
+  }
+
+  [[noreturn]] void refuse_size(const NodeSpec& node) const {
     fail(unrolling_.source != nullptr ? unrolling_ : node.where,
          "this loop must be unrolled, because its counter picks views or feeds a kernel, and would then pass the limit "
          "of 1,000,000 nodes");
@@ -119,8 +123,8 @@ class Lowering {
         if (pass == nodes.suffixes.end())
           fail(name.where, "'after' needs an earlier node, and none is named {}", quote(name.value));
         meant = {pass - nodes.suffixes.begin(), pass - nodes.suffixes.begin() + 1};
-      } else if (count > 0 && !nodes.suffixes.back().empty() && suffix_.starts_with(nodes.suffixes.back())) {
-        meant.low = count - 1;  // this pass's
+      } else if (count > 0) {
+        meant.low = first_in_this_pass(nodes);
       }
       if (!meant.empty())
         tokens.push_back({kAfter, false, {{nodes.first_element + meant.low, nodes.first_element + meant.high}}});
@@ -128,11 +132,20 @@ class Lowering {
     return tokens;
   }
 
+  // Within an unrolled loop a name means the nodes of the innermost open pass that has any.
+  std::int64_t first_in_this_pass(const Awaited& nodes) const {
+    const std::vector<std::int64_t>& begun = nodes.passes_begun;
+    const auto inner = std::upper_bound(open_passes_.begin(), open_passes_.end(), begun.back());
+    if (inner == open_passes_.begin()) return 0;
+    return std::lower_bound(begun.begin(), begun.end(), *std::prev(inner)) - begun.begin();
+  }
+
   std::optional<Access> announce(const NodeSpec& spec) {
     if (!environment_.is_awaited(spec.name)) return std::nullopt;
     Awaited& nodes = awaited_[spec.name];
     nodes.first_element = environment_.registry.element("node " + spec.name) << 32U;
     nodes.suffixes.push_back(suffix_);
+    nodes.passes_begun.push_back(passes_begun_);
     return token_access(kAfter, true, nodes.first_element + std::ssize(nodes.suffixes) - 1);
   }
 
@@ -160,6 +173,25 @@ class Lowering {
     }
   }
 
+  // What an unrolled loop comes to, going by the loops known to unroll. The count stops once it is past the limit.
+  std::int64_t least_nodes(const spec::Repeat& repeat, std::int64_t count) {
+    const auto unrolls = [&](const NodeSpec& node) {
+      return unrolled_.contains(std::get_if<spec::Repeat>(&node.what));
+    };
+    if (std::none_of(repeat.body.begin(), repeat.body.end(), unrolls))
+      return std::min(count, limits::kNodes + 1) * std::ssize(repeat.body);
+    std::int64_t nodes = 0;
+    for (std::int64_t pass = 0; pass < count && nodes <= limits::kNodes; ++pass) {
+      const Scoped counters(context_.counters, with_counter(repeat, pass, 0));
+      for (const NodeSpec& node : repeat.body) {
+        const auto* inner = unrolls(node) ? &std::get<spec::Repeat>(node.what) : nullptr;
+        const std::int64_t within = inner != nullptr ? least_nodes(*inner, context_.count(inner->count, "a count")) : 1;
+        nodes += std::max<std::int64_t>(within, 1);
+      }
+    }
+    return nodes;
+  }
+
   void unroll(const NodeSpec& spec, std::int64_t count, std::vector<Access> order, ComputeGraph& graph) {
     const auto& repeat = std::get<spec::Repeat>(spec.what);
     const bool varies = std::any_of(context_.counters.begin(), context_.counters.end(),
@@ -170,7 +202,15 @@ class Lowering {
     --made_;
     foreseen_ -= weight_;
     const std::size_t first = graph.nodes.size();
+    std::size_t known_unrolled = unrolled_.size();
     for (std::int64_t pass = 0; pass < count; ++pass) {
+      // The first pass says little of the others if the counts of inner loops follow the counter.
+      if (std::exchange(known_unrolled, unrolled_.size()) != unrolled_.size() &&
+          least_nodes(repeat, count) > limits::kNodes) {
+        refuse_size(spec);
+      }
+      const Scoped passes(open_passes_, open_passes_);
+      open_passes_.push_back(++passes_begun_);
       const Scoped counters(context_.counters, with_counter(repeat, pass, 0));
       const Scoped suffix(suffix_, fmt::format("{}[{}]", suffix_, pass));
       const Scoped weight(weight_, pass == 0 ? each_pass : 0);
@@ -264,6 +304,9 @@ class Lowering {
   std::map<std::string, Awaited> awaited_;
   std::set<const spec::Repeat*> unrolled_;
   std::string suffix_;  // "[2][0]" inside unrolled loops
+  // Passes of unrolled loops are numbered as they begin.
+  std::int64_t passes_begun_ = 0;
+  std::vector<std::int64_t> open_passes_;
   Location unrolling_;
   std::int64_t made_ = 0;
   // In the first pass of unrolled loops a node stands for `weight_` nodes to come, so the limit is seen early.
