@@ -91,10 +91,15 @@ Comparison compare(const ExpectationSpec& expectation, Context& context, const S
   if (!expectation.equals || expectation.equals->kind == Expr::Kind::List) {
     close = apply(BitOr, close, apply(BitAnd, apply(IsNan, value), apply(IsNan, expected)));
   }
+  const double outliers = tolerance(context, expectation.outliers, "'outliers'");
+  if (outliers >= 1) {
+    fail(expectation.outliers ? expectation.outliers->where : expectation.where,
+         "'outliers' is a fraction below 1, such as 0.01; with {} nothing could fail", outliers);
+  }
   return {apply(Invert, close),
           where(close, real(-std::numeric_limits<double>::infinity()), apply(Subtract, apart, allowed)),
           {value, expected},
-          tolerance(context, expectation.outliers, "'outliers'")};
+          outliers};
 }
 
 // The element of a value that is broadcast to meet `index`.
@@ -124,7 +129,9 @@ Verdict check_expectation(const ExpectationSpec& expectation, const Evaluator& e
                               })[0]
                                   ->at(0)
                                   .as_integer();
-  if (static_cast<double>(misses) <= outliers * static_cast<double>(count_of(shape))) return {expectation.text};
+  // Divided, since 0.29 * 100 is less than 29.
+  if (misses == 0 || static_cast<double>(misses) / static_cast<double>(count_of(shape)) <= outliers)
+    return {expectation.text};
 
   std::string detail;
   Shape index;
