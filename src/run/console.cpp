@@ -1,9 +1,17 @@
 #include "run/console.h"
 
+#include <mutex>
+
 #include "base/log.h"
 #include "io/array_file.h"
 
 namespace mudarun {
+namespace {
+
+// Nodes that use different files run side by side. It is no member, so that a console can be copied.
+std::mutex written_mutex;
+
+}  // namespace
 
 void Console::print(const std::string& line) {
   if (options.print) options.print(line);
@@ -17,6 +25,7 @@ void Console::write(const std::filesystem::path& path, const ArrayRef& array) {
   const std::filesystem::path place =
       options.stash.empty() ? path : options.stash / std::to_string(hash_value(name)) / name.filename();
   save_array(place, array);
+  const std::lock_guard lock(written_mutex);
   written_[name] = place;
   if (options.stash.empty()) log::detail("saved " + path.string());
 }
@@ -27,6 +36,7 @@ void Console::load(const std::string& path, const ArrayRef& array) {
 
 std::filesystem::path Console::path_to_read(const std::string& path) const {
   const std::filesystem::path output = (options.out_dir / path).lexically_normal();
+  const std::lock_guard lock(written_mutex);
   return written_.contains(output) ? written_.at(output) : folder_ / path;
 }
 
