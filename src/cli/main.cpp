@@ -20,14 +20,20 @@ void stop_on_signals() {
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   sigset_t stops;
   sigemptyset(&stops);
-  sigaddset(&stops, SIGINT);
-  sigaddset(&stops, SIGTERM);
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    // One that the caller ignores, as nohup does, stays ignored.
+    struct sigaction action {};
+    if (sigaction(number, nullptr, &action) == 0 && action.sa_handler != SIG_IGN) sigaddset(&stops, number);
+  }
   pthread_sigmask(SIG_BLOCK, &stops, nullptr);
   std::thread([stops] {
     int number = 0;
     sigwait(&stops, &number);
     mudarun::abandon_writes();
     report(isatty(STDERR_FILENO) != 0 ? "\r\033[Kmudarun: interrupted" : "mudarun: interrupted");
+    // A shell goes on with its loop or script unless the child dies of the signal itself.
+    pthread_sigmask(SIG_UNBLOCK, &stops, nullptr);
+    static_cast<void>(std::raise(number));
     _exit(128 + number);
   }).detach();
 }

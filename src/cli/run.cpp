@@ -1,8 +1,11 @@
 #include <cstdio>
+#include <map>
 
 #include "base/log.h"
+#include "base/text.h"
 #include "cli/output.h"
 #include "cli/workbench.h"
+#include "io/files.h"
 #include "report/dot.h"
 #include "report/graphviz.h"
 #include "report/run_report.h"
@@ -14,11 +17,27 @@ struct RunOptions : FileOptions {
   std::string out_dir, dot;
 };
 
+// What is saved when the run ends should not be found to have nowhere to go only then.
+void check_saves(const Document& document, const std::filesystem::path& out_dir) {
+  std::map<std::filesystem::path, const BufferSpec*> owners;
+  for (const BufferSpec& buffer : document.buffers) {
+    for (const PathSpec& save : buffer.saves) {
+      if (save.text.parts.size() > 1) continue;
+      const std::filesystem::path path = (save.from_command_line ? "" : out_dir) / save.text.parts.front().literal;
+      located(save.text.where, [&] { check_writable(path); });
+      const BufferSpec* owner = owners.emplace(path.lexically_normal(), &buffer).first->second;
+      if (owner == &buffer) continue;
+      fail(save.text.where, "{} is saved to '{}' too, and would be lost", quote(owner->name.value), path.string());
+    }
+  }
+}
+
 Status run(const RunOptions& options) {
   Workbench workbench(options, Workbench::Use::Running);
   JsonOutput json(options.json);
   const Mode mode = options.mode_or(Mode::Optimized);
   const std::unique_ptr<Model> model = workbench.read_model();
+  check_saves(model->document(), options.out_dir);
   if (!options.dot.empty()) DrawingFile(options.dot).write(dot_text(model->programs_to_show(mode)));
   const std::unique_ptr<Backend> backend = workbench.make_backend();
   Session session(*model, *backend, mode,

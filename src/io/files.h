@@ -19,6 +19,9 @@ using Append = std::function<void(std::string_view)>;
 void write_file(const std::filesystem::path& path, const std::function<void(const Append&)>& produce);
 void write_file(const std::filesystem::path& path, std::string_view contents);
 
+// Throws as write_file would if it is already plain that the file's folder cannot be made or written to.
+void check_writable(const std::filesystem::path& path);
+
 // For a process about to exit: removes what unfinished writes have put on disk, and lets no other write finish.
 void abandon_writes();
 

@@ -181,6 +181,16 @@ void write_file(const fs::path& path, std::string_view contents) {
   write_file(path, [&](const Append& append) { append(contents); });
 }
 
+void check_writable(const fs::path& path) {
+  const fs::path target = follow_links(path);
+  std::error_code ignored;
+  if (fs::is_other(target, ignored) || own_descriptor(target)) return;
+  fs::path folder = folder_of(target);
+  while (!fs::exists(folder, ignored) && folder != folder_of(folder)) folder = folder_of(folder);
+  if (!fs::is_directory(folder, ignored)) cannot_write(path, fmt::format("'{}' is not a folder", folder.string()));
+  if (faccessat(AT_FDCWD, folder.c_str(), W_OK | X_OK, AT_EACCESS) != 0) cannot_write(path);
+}
+
 void abandon_writes() {
   const std::lock_guard lock(unfinished().mutex);
   unfinished().abandoned = true;

@@ -1,0 +1,90 @@
+"""When the world around a run fails, it says so and leaves earlier files whole."""
+
+import os
+import resource
+import signal
+import subprocess
+import time
+
+import numpy as np
+
+from end_to_end import MUDARUN, ProgramTest, compiles_cuda
+
+SAVES = "buffers: {x: {shape: 100000, init: 7, save: x.npy}}\nnodes: []"
+SAVES_FOR_EVER = """
+    buffers: {x: {shape: 1000000}}
+    run:
+      - repeat: 1e9
+        do:
+          - compute: x += 1
+          - {save: x, to: x.npy}
+          - print: saved
+"""
+
+
+class Mishaps(ProgramTest):
+    def files(self):
+        return sorted(file.name for file in self.folder.iterdir())
+
+    def start(self, text):
+        process = subprocess.Popen([MUDARUN, self.write(text), "--device", "cpu"], cwd=self.folder, text=True,
+                                   stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        self.addCleanup(process.__exit__, None, None, None)
+        self.addCleanup(process.kill)
+        self.assertTrue(process.stdout.readline())
+        return process
+
+    def test_a_full_disk_keeps_the_earlier_file(self):
+        for name in ("x.npy", "x.csv", "x.bin"):
+            with self.subTest(name):
+                (self.folder / name).write_text("earlier")
+                done = self.run_graph(SAVES.replace("x.npy", name), status=3, limits={resource.RLIMIT_FSIZE: 4096})
+                self.assertIn(f"cannot write '{name}'", done.stderr)
+                self.assertEqual((self.folder / name).read_text(), "earlier")
+        self.assertEqual(self.files(), ["graph.yaml", "x.bin", "x.csv", "x.npy"])
+
+    def test_a_full_standard_output(self):
+        graph = self.write("nodes: [print: hello]")
+        for arguments in (["run", graph], ["plan", graph], ["run", graph, "--json", "-"], ["kernels"], ["--help"]):
+            with self.subTest(arguments), open("/dev/full", "w") as full:
+                self.assertIn("No space left", self.mudarun(*arguments, status=3, stdout=full).stderr)
+
+    def test_an_unwritable_folder_is_refused_before_the_run(self):
+        (self.folder / "taken").touch()
+        done = self.run_graph(SAVES.replace("[]", "[print: started]"), "--out-dir", "taken/out", status=3)
+        self.assertIn("cannot write 'taken/out/x.npy'", done.stderr)
+        self.assertEqual(done.stdout, "")
+
+    def test_a_folder_in_place_of_the_file(self):
+        (self.folder / "x.npy").mkdir()
+        self.assertIn("cannot write 'x.npy'", self.run_graph(SAVES, status=3).stderr)
+
+    def test_a_closed_pipe_ends_the_run(self):
+        for key in ("nodes", "run"):
+            with self.subTest(key):
+                process = self.start(key + ": [{repeat: 1e12, do: [print: again]}]")
+                process.stdout.close()
+                self.assertEqual(process.wait(60), 3)
+                self.assertIn("Broken pipe", process.stderr.read())
+
+    def test_a_signal_in_the_middle_of_saving(self):
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL):
+            with self.subTest(number):
+                process = self.start(SAVES_FOR_EVER)
+                time.sleep(0.02)
+                process.send_signal(number)
+                process.communicate(timeout=60)
+                saved = np.load(self.folder / "x.npy")
+                self.assertTrue(saved.size == 1000000 and (saved == saved[0]).all())
+                if number != signal.SIGKILL:
+                    # A shell stops its own loop only for a child that died of the signal.
+                    self.assertEqual(process.returncode, -number)
+                    self.assertEqual(self.files(), ["graph.yaml", "x.npy"])
+
+    def test_a_cache_that_cannot_be_written(self):
+        if not compiles_cuda():
+            self.skipTest("built without CUDA")
+        (self.folder / "taken").touch()
+        graph = self.write('kernels: {k: {code: "__global__ void k() {}"}}\nnodes: [{kernel: k(), threads: 1}]')
+        done = self.mudarun("check", graph, env={**os.environ, "MUDARUN_CACHE": str(self.folder / "taken" / "cache")})
+        self.assertIn("MUDARUN_CACHE", done.stderr)
