@@ -291,9 +291,12 @@ void Session::save_buffers() {
 
 void Session::print_formulas() {
   for (const Expr& formula : model_.prints()) {
-    const std::vector<Array> value =
-        evaluate(formula.where, [&](Context& context) { return std::vector{context.evaluate(formula)}; });
-    console_.print(format_array(*value.front()));
+    TextTemplate text;
+    const std::unique_ptr<Launcher> once = run_once(formula.where, [&](Context& context, Launcher&) {
+      text = lower_template(context, {formula.where, {{"", formula}, {}}});
+    });
+    console_.print(
+        render(text, [&](BufferId value) { return bindings_of(*once->bound(), backend_.failures()).array(value); }));
   }
 }
 
