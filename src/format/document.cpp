@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "format/fields.h"
 #include "format/read_nodes.h"
+#include "formula/lexer.h"
 #include "formula/parser.h"
 
 namespace mudarun {
@@ -21,11 +22,22 @@ auto read_named(const Fields& fields, std::string_view key, Read read) {
   return all;
 }
 
+bool looks_like_a_path(std::string_view text) {
+  const std::size_t dot = text.rfind('.');
+  return dot != std::string_view::npos && is_identifier(text.substr(dot + 1)) && !text.starts_with("np.");
+}
+
 ParamSpec read_param(const Text& name, const YamlNode& node) {
   check_name(name, "param");
   if (node.kind == YamlNode::Kind::Map)
     return {name, Fields(node, text_param_keys(), "a param").required("text", read_template)};
-  return {name, node.kind == YamlNode::Kind::Scalar ? parse_param(node.text) : read_formula(node, name.value)};
+  if (node.kind != YamlNode::Kind::Scalar) return {name, read_formula(node, name.value)};
+  try {
+    return {name, parse_param(node.text)};
+  } catch (const Error&) {
+    if (!looks_like_a_path(node.text.value)) throw;
+    fail(node.where(), "a param is a formula; for a text write {{text: {}}}", node.text.value);
+  }
 }
 
 Type read_type(const YamlNode& node, std::string_view key) {

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "format/fields.h"
+#include "format/yaml_traps.h"
 #include "formula/parser.h"
 
 namespace mudarun {
@@ -97,7 +98,12 @@ std::vector<Statement> read_statements(const YamlNode& node) {
   std::vector<Statement> all;
   for (const YamlNode* item : one_or_many(node)) {
     if (item->kind != YamlNode::Kind::Scalar) read_formula(*item, "compute");
-    for (Statement& statement : parse_statements(item->text)) all.push_back(std::move(statement));
+    try {
+      for (Statement& statement : parse_statements(item->text)) all.push_back(std::move(statement));
+    } catch (const Error&) {
+      check_folded_statements(item->text);
+      throw;
+    }
   }
   if (all.empty()) fail(node.where(), "'compute' needs a statement such as y = 2 * x");
   return all;

@@ -28,6 +28,21 @@ void check_line(const Source& source, int number) {
     fail({&source, start + tab}, "YAML does not allow a tab in indentation; use spaces");
   }
   for (std::size_t at = 0; at < line.size() && line[at] != '#'; ++at) check_lookalike(source, start + at);
+  if (line.starts_with("```")) fail({&source, start}, "this line is Markdown's fence around the YAML; remove it");
+}
+
+// Throws if the line was meant for a key or an item, but reads as the start of a text.
+void check_unfinished_key(const Source& source, int number) {
+  const std::string_view rest = std::string_view(source.text()).substr(source.start_of(number));
+  const std::string_view line = trim(rest.substr(0, rest.find('\n')));
+  const std::size_t mark = line.find_first_of(":=");
+  if (mark == kNowhere) return;
+  const std::string_view key = trim(line.substr(0, mark));
+  const Location where{&source, static_cast<std::size_t>(line.data() - source.text().data())};
+  if (key.starts_with('-') && is_identifier(key.substr(1))) fail(where, "YAML needs a space after this dash");
+  if (!is_identifier(key) || mark + 1 == line.size() || (line[mark] == ':' && line[mark + 1] == ' ')) return;
+  fail({&source, where.offset + mark}, "YAML needs a colon and a space after a key, as in '{}: {}'", key,
+       trim(line.substr(mark + 1)));
 }
 
 }  // namespace
@@ -49,6 +64,13 @@ void fail_on_syntax(Location where, const std::string& complaint) {
   if (culprit == ':' && before.find(": ") != kNowhere) {
     fail(where, "YAML takes ': ' for a second key on this line; put the value in quotes");
   }
+  check_unfinished_key(source, where.line());
+  // A line of statements, as in a = 1, may rightly stand above a faulty one, but is then indented further.
+  const auto indent = [&](int line) {
+    return source.text().find_first_not_of(' ', source.start_of(line)) - source.start_of(line);
+  };
+  if (where.line() > 1 && indent(where.line() - 1) == indent(where.line()))
+    check_unfinished_key(source, where.line() - 1);
   fail(where, "this is not valid YAML ({}); check the indentation, and put a value that starts with a symbol in quotes",
        complaint);
 }
@@ -63,6 +85,8 @@ void check_plain_scalar(const Text& scalar, bool in_braces, bool is_key) {
       space != kNowhere && (is_key || value[space - 1] == ':' || value[space - 1] == '-')) {
     check_lookalike(source, scalar.where.offset + space);
   }
+  if (const std::size_t hidden = value.find("\u200B"); is_key && hidden != kNowhere)
+    check_lookalike(source, scalar.where.offset + hidden);
   const Location end{&source, scalar.where.offset + value.size()};
   if (!in_braces) return;
   if (source.text()[end.offset] == ',' &&
@@ -72,6 +96,13 @@ void check_plain_scalar(const Text& scalar, bool in_braces, bool is_key) {
   if (const std::size_t colon = value.find(':'); is_key && colon != kNowhere) {
     fail({&source, scalar.where.offset + colon}, "YAML needs a space after this colon");
   }
+}
+
+void check_folded_statements(const Text& statements) {
+  const std::string_view line = trim(statements.value);
+  const bool one_line_as_written = statements.where.source->text().find(line, statements.where.offset) != kNowhere;
+  if (one_line_as_written || line.find('\n') != kNowhere || line.find("= ") == line.rfind("= ")) return;
+  fail(statements.where, "YAML joins these lines into one; 'compute: |' keeps one statement a line");
 }
 
 void check_quoted_scalar(const Text& scalar) {

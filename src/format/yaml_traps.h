@@ -14,4 +14,7 @@ namespace mudarun {
 void check_plain_scalar(const Text& scalar, bool in_braces, bool is_key);
 void check_quoted_scalar(const Text& scalar);
 
+// For statements that do not parse: throws if that is because YAML has joined their lines.
+void check_folded_statements(const Text& statements);
+
 }  // namespace mudarun

@@ -81,8 +81,9 @@ Type operand_type(Operation operation, ValueType common) {
     return common.weak || operation == Operation::Divide || size_bytes(type) > 2 ? Type::F64 : Type::F32;
   }
   if ((takes == Operands::Integers || takes == Operands::Bits) && is_float(type)) {
-    fail({}, "bit operations take integers, not {}; put comparisons in parentheses, or use 'and', 'or' and 'not'",
-         common.weak ? "floats" : name_of(type));
+    fail({}, "bit operations take integers, not {}; {}", common.weak ? "floats" : name_of(type),
+         operation == Operation::BitXor ? "'**' raises to a power"
+                                        : "put comparisons in parentheses, or use 'and', 'or' and 'not'");
   }
   if (type != Type::Bool || takes == Operands::Bits) return type;
   if (common.weak) return Type::I64;

@@ -119,6 +119,9 @@ void lower_inits(const Document& document, Context& context) {
     if (!spec.init) continue;
     context.node = "init of " + spec.name.value;
     const Value target = buffer_value(declared_buffer(position), context.buffers());
+    if (spec.init->kind == Expr::Kind::List && spec.init->args.size() > 1 && !spec.shape && !spec.like)
+      fail(spec.init->where, "{} has no 'shape', so it is a single value and cannot hold a list",
+           quote(spec.name.value));
     const std::size_t first_loop = context.loops.size();
     const Value value = evaluate_for(context, *spec.init, target.type(), target.shape);
     located(spec.init->where, [&] { assign(context, target, value); });

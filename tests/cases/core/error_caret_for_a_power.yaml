@@ -1,0 +1,6 @@
+# exit: 2
+# says: '**'
+buffers:
+  x: {}
+nodes:
+  - compute: x = x ^ 2

@@ -1,0 +1,5 @@
+# exit: 2
+# says: Markdown
+```yaml
+nodes: []
+```

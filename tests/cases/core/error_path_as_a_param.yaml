@@ -1,0 +1,5 @@
+# exit: 2
+# says: {text: photo.npy}
+params:
+  input: photo.npy
+nodes: []
