@@ -1,0 +1,3 @@
+# exit: 2
+# says: did you mean 'ready'
+nodes: [record: ready, wait: redy]
