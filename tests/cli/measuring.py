@@ -1,44 +1,31 @@
 """What the tests of bench, profile and verify share."""
-import functools
+
 import json
-import os
-import pathlib
 import subprocess
-import tempfile
-import textwrap
-import unittest
+from pathlib import Path
+from typing import Any, Union
 
-PROGRAM = os.path.abspath(os.environ["MUDARUN"])
-GRAPHS = pathlib.Path(__file__).resolve().parents[2] / "graphs"
+from end_to_end import MUDARUN, ROOT, ProgramTest, has_gpu
 
-
-@functools.cache
-def has_gpu():
-    return "GPU 0:" in subprocess.run([PROGRAM, "--version"], capture_output=True, text=True, check=True).stdout
+PROGRAM = MUDARUN
+GRAPHS = ROOT / "graphs"
 
 
-class CommandTest(unittest.TestCase):
+class CommandTest(ProgramTest):
     """Runs one command on one device, in a folder of its own."""
 
-    command = []
+    command: list[str] = []
     device = "cpu"
 
-    def setUp(self):
+    def setUp(self) -> None:
         if self.device == "cuda" and not has_gpu():
             self.skipTest("there is no GPU")
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = pathlib.Path(folder.name)
+        super().setUp()
 
-    def call(self, graph, *options, status=0):
+    def call(self, graph: Union[Path, str], *options: str, status: int = 0) -> subprocess.CompletedProcess[str]:
         """`graph` is a path, or the text of a file."""
-        if isinstance(graph, str):
-            (self.folder / "graph.yaml").write_text(textwrap.dedent(graph))
-            graph = "graph.yaml"
-        done = subprocess.run([PROGRAM, *self.command, graph, "--device", self.device, *options], cwd=self.folder,
-                              capture_output=True, text=True, timeout=600)
-        self.assertEqual(done.returncode, status, done.stdout + done.stderr)
-        return done
+        file = self.write(graph) if isinstance(graph, str) else str(graph)
+        return self.mudarun(*self.command, file, "--device", self.device, *options, status=status, timeout=600)
 
-    def report(self, graph, *options, status=0):
+    def report(self, graph: Union[Path, str], *options: str, status: int = 0) -> Any:
         return json.loads(self.call(graph, *options, "--json", "-", status=status).stdout)

@@ -5,7 +5,7 @@ Every operand is converted explicitly, since the two differ in how they promote 
 
 import math
 from dataclasses import dataclass
-from typing import Any, Callable
+from typing import Any
 
 import numpy as np
 
@@ -81,7 +81,7 @@ def as_float(value: Any) -> Any:
     return value.astype(np.promote_types(value.dtype, "f4"))
 
 
-def call(function: Callable[..., Any], *values: Any, **options: Any) -> Any:
+def call(function: Any, *values: Any, **options: Any) -> Any:
     try:
         return np.asarray(function(*values, **options))
     except (TypeError, ValueError) as error:

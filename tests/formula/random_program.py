@@ -310,5 +310,5 @@ class Program:
         elif added.dtype.kind == "f" and abs(added).max() * np.bincount(picks).max() > 50:
             raise Unfit
         else:
-            (np.add if symbol == "+" else np.subtract).at(buffer.now, picks, added)
+            getattr(np, "add" if symbol == "+" else "subtract").at(buffer.now, picks, added)
         return f"{name}[{self.indices(picks)}] {symbol}= {term.text}"
