@@ -54,8 +54,8 @@ BenchOptions options_of(const BenchArguments& arguments) {
 }
 
 BenchReport measure(Workbench& workbench, const std::vector<Point>& points, const BenchOptions& options) {
-  // It keeps the device's context alive between the points, each of which has a back end of its own to fail in.
-  const std::unique_ptr<Backend> device = workbench.make_backend();
+  // The points share it, since each back end has a stream of its own, and a second stream slows a GPU's graphs.
+  std::unique_ptr<Backend> device = workbench.make_backend();
   BenchReport report{device->kind(), device->description(), options.sampling.batch, options.sampling.cold};
   if (options.baseline) check_baseline(*options.baseline, report);
   std::exception_ptr first_error;
@@ -68,8 +68,11 @@ BenchReport measure(Workbench& workbench, const std::vector<Point>& points, cons
       line.set_label(point.empty() ? text : format_point(point) + " " + text);
     };
     try {
+      // A failure is sticky.
+      if (device && device->failures().word.is_set()) device.reset();
+      if (!device) device = workbench.make_backend();
       const std::unique_ptr<Model> model = workbench.read_model(sets);
-      for (BenchResult& result : bench_point(*model, *workbench.make_backend(), point, options, progress))
+      for (BenchResult& result : bench_point(*model, *device, point, options, progress))
         report.results.push_back(std::move(result));
     } catch (const Error& error) {
       if (!first_error) first_error = std::current_exception();

@@ -84,6 +84,15 @@ class Bench(CommandTest):
         self.assertIn("skipped n=-1: ", done.stdout)
         self.assertIn("winner for main: n=8 in graph mode", done.stdout)
 
+    def test_a_point_that_fails_the_run_leaves_the_next_alone(self):
+        report = self.report("""
+            params: {k: 0}
+            buffers: {i: {type: i32, init: k}, x: {shape: 2}, y: {}}
+            nodes: [{compute: "y = x[i]"}]
+        """, "--sweep", "k=5,1", "--modes", "graph")
+        self.assertEqual([[each["params"] for each in report[key]] for key in ("skipped", "results")],
+                         [[{"k": 5}], [{"k": 1}]])
+
     def test_names_stay_text_in_csv_and_plots(self):
         graph = """
             params: {n: 4}
