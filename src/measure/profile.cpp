@@ -55,6 +55,29 @@ std::int64_t length_ns(const Spans& spans) {
   return spans.empty() ? 0 : std::ranges::max(spans, {}, &StepSpan::end_ns).end_ns - spans.front().start_ns;
 }
 
+// A kernel that starts early only waits until the one before it has ended, and that is not its own time.
+void drop_waiting(const LaunchPlan& plan, Spans& spans) {
+  std::map<std::size_t, std::size_t> awaited;
+  const auto note = [&](const Block& block) {
+    for (const Step& step : block) {
+      if (step.starts_early) awaited[step.id] = block[step.after.front()].id;
+    }
+  };
+  for (const LaunchPlan::Graph& graph : plan.graphs) note(graph.steps);
+  for (const Step* step : plan.steps) {
+    if (const auto* control = std::get_if<Control>(&step->action)) {
+      note(control->body);
+      note(control->otherwise);
+    }
+  }
+  std::ranges::sort(spans, {}, [](const StepSpan& span) { return std::pair(span.end_ns, span.step); });
+  std::vector<std::int64_t> last_end_ns(plan.steps.size());
+  for (StepSpan& span : spans) {
+    if (awaited.contains(span.step)) span.start_ns = std::max(span.start_ns, last_end_ns[awaited.at(span.step)]);
+    last_end_ns[span.step] = span.end_ns;
+  }
+}
+
 // The launch of median length, of a few that follow a first.
 Spans trace_typical_launch(Trial& trial, Launcher& launcher, Tracer& tracer) {
   const auto trace = [&] {
@@ -62,6 +85,7 @@ Spans trace_typical_launch(Trial& trial, Launcher& launcher, Tracer& tracer) {
     launcher.launch(StreamId{0});
     trial.finish();
     Spans spans = tracer.take_spans();
+    drop_waiting(*launcher.bound()->plan, spans);
     std::ranges::sort(spans, {}, &StepSpan::start_ns);
     return spans;
   };
@@ -72,22 +96,6 @@ Spans trace_typical_launch(Trial& trial, Launcher& launcher, Tracer& tracer) {
   while (launches.empty() || (launches.size() < kMostLaunches && Clock::now() < end)) launches.push_back(trace());
   std::ranges::sort(launches, {}, length_ns);
   return std::move(launches[(launches.size() - 1) / 2]);
-}
-
-// Whether the device itself decides on work of which no run was seen. CUPTI does not see such work on every GPU.
-bool may_have_missed(const LaunchPlan& plan, const Spans& spans) {
-  std::vector<bool> seen(plan.steps.size());
-  for (const StepSpan& span : spans) seen[span.step] = true;
-  const auto any_seen = [&](const Block& block) {
-    return std::any_of(block.begin(), block.end(), [&](const Step& step) { return seen[step.id]; });
-  };
-  return std::any_of(plan.steps.begin(), plan.steps.end(), [&](const Step* step) {
-    if (step->is_host_control()) return false;
-    if (const auto* spawn = std::get_if<SpawnStep>(&step->action))
-      return spawn->graph == 0 || !any_seen(plan.graphs[spawn->graph].steps);
-    const auto* control = std::get_if<Control>(&step->action);
-    return control != nullptr && !any_seen(control->body) && !any_seen(control->otherwise);
-  });
 }
 
 // How many steps make one call of each node of plain work.
@@ -138,14 +146,20 @@ GraphProfile summarize_spans(const Program& program, const LaunchPlan& plan, con
   return profile;
 }
 
-// Nothing if it must be traced with host control instead.
-std::optional<GraphProfile> profile_graph(Trial& trial, const GraphSpec& graph, const PlanOptions& options) {
+bool spawns_on_device(const LaunchPlan& plan) {
+  return std::any_of(plan.steps.begin(), plan.steps.end(), [](const Step* step) {
+    return std::holds_alternative<SpawnStep>(step->action) && !step->is_host_control();
+  });
+}
+
+GraphProfile profile_graph(Trial& trial, const GraphSpec& graph, PlanOptions options) {
+  // CUPTI does not see the graphs that the device launches.
+  if (trial.backend().kind() != "cpu" && spawns_on_device(*trial.prepare(graph, options)->bound()->plan))
+    options.host_control = "it is being profiled";
   const std::unique_ptr<Tracer> tracer = make_tracer(trial.backend(), trial.services());
   const std::unique_ptr<Launcher> launcher = trial.prepare(graph.name.value, graph.nodes, options, *tracer);
   const Spans spans = trace_typical_launch(trial, *launcher, *tracer);
-  const LaunchPlan& plan = *launcher->bound()->plan;
-  if (trial.backend().kind() != "cpu" && may_have_missed(plan, spans)) return std::nullopt;
-  GraphProfile profile = summarize_spans(launcher->program(), plan, spans);
+  GraphProfile profile = summarize_spans(launcher->program(), *launcher->bound()->plan, spans);
   profile.host_control = !options.host_control.empty();
   return profile;
 }
@@ -170,10 +184,7 @@ ProfileReport profile_graphs(Model& model, Backend& backend, Mode mode, const st
   const Silence silence(model.document());
   Trial trial(model, backend, mode, silence.console());
   trial.visit_first_launches(only, [&](const GraphSpec& graph) {
-    PlanOptions options = trial.plan_options(mode);
-    std::optional<GraphProfile> profile;
-    while (!(profile = profile_graph(trial, graph, options))) options.host_control = "it is being profiled";
-    report.graphs.push_back(std::move(*profile));
+    report.graphs.push_back(profile_graph(trial, graph, trial.plan_options(mode)));
   });
   if (report.graphs.empty()) fail({}, "the 'run' script launches no graph, so there is nothing to profile");
   return report;

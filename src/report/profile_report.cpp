@@ -39,9 +39,7 @@ std::string graph_text(const GraphProfile& graph, double copy_rate, std::size_t 
       fmt::format("\n{}: {} from first node to last; {} in nodes, {} of it on the critical path\n", graph.name,
                   format_time(graph.total_us), format_time(graph.busy_us), format_time(graph.critical_us));
   if (graph.host_control)
-    text +=
-        "The host ran its loops, conditions and spawns, since CUPTI does not see inside the device's; gaps are longer "
-        "than in a run.\n";
+    text += "CUPTI does not see launches from the device, so the host ran the spawns and loops, with longer gaps.\n";
   if (!nodes.empty()) text += table.text();
   if (nodes.size() > most_rows)
     text +=

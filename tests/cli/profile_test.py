@@ -1,6 +1,6 @@
 import json
 
-from measuring import CommandTest
+from measuring import GRAPHS, CommandTest
 
 DIAMOND = """
     buffers:
@@ -99,3 +99,7 @@ class ProfileOnGpu(Profile):
         for mode, overlaps in ("graph", True), ("stream", False):
             profile = self.report(graph, "--mode", mode)["graphs"][0]
             self.assertEqual(profile["total_us"] < 0.75 * sum(node["total_us"] for node in profile["nodes"]), overlaps)
+
+    def test_waiting_after_an_early_start_is_not_counted(self):
+        profile = self.report(GRAPHS / "bench/chain.yaml", "--mode", "optimized")["graphs"][0]
+        self.assertLessEqual(profile["critical_us"], 1.001 * profile["total_us"])

@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 #include <map>
+#include <set>
 #include <thread>
 #include <unordered_map>
 #include <utility>
@@ -133,14 +134,13 @@ class CuptiTracer::Subscription {
 
   void watch(CUpti_CallbackDomain domain) { check_cupti(cupti().enable_domain(1, handle_, domain), "watch CUDA"); }
 
-  // Instantiating clones a graph's nodes, and records name the clones.
+  void own(cudaGraphNode_t node, std::size_t step) { steps_[id_of(node)] = owners_[node] = step; }
+
   std::optional<std::size_t> step_of(std::uint64_t node) const {
-    while (!steps.contains(node) && originals_.contains(node)) node = originals_.at(node);
-    return steps.contains(node) ? std::optional(steps.at(node)) : std::nullopt;
+    return steps_.contains(node) ? std::optional(steps_.at(node)) : std::nullopt;
   }
 
-  std::unordered_map<std::uint64_t, std::size_t> steps;  // of nodes
-  std::unordered_map<std::uint32_t, Run> runs;           // of calls
+  std::unordered_map<std::uint32_t, Run> runs;  // of calls
   std::optional<Run> enqueuing;
   std::int64_t enqueued = 0;
 
@@ -148,20 +148,32 @@ class CuptiTracer::Subscription {
   static void CUPTIAPI on_event(void* own, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
     auto& self = *static_cast<Subscription*>(own);
     if (std::this_thread::get_id() != self.thread_) return;
-    if (domain != CUPTI_CB_DOMAIN_RESOURCE) {
-      if (self.enqueuing) self.runs[static_cast<const CUpti_CallbackData*>(data)->correlationId] = *self.enqueuing;
-    } else if (id == CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED) {
-      const auto* nodes =
-          static_cast<const CUpti_GraphData*>(static_cast<const CUpti_ResourceData*>(data)->resourceDescriptor);
-      const std::uint64_t clone = id_of(nodes->node);
-      if (const std::uint64_t original = id_of(nodes->originalNode); original != clone)
-        self.originals_[clone] = original;
+    if (domain == CUPTI_CB_DOMAIN_RESOURCE) return self.on_resource(id, *static_cast<const CUpti_ResourceData*>(data));
+    if (self.enqueuing) self.runs[static_cast<const CUpti_CallbackData*>(data)->correlationId] = *self.enqueuing;
+  }
+
+  // Instantiating clones a graph's nodes, and records name the clones.
+  void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& data) {
+    const auto* graph = static_cast<const CUpti_GraphData*>(data.resourceDescriptor);
+    if (id == CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED && owners_.contains(graph->originalNode)) {
+      own(graph->node, owners_.at(graph->originalNode));
+      clones_.insert(graph->node);
+    } else if (id == CUPTI_CBID_RESOURCE_GRAPHNODE_DESTROY_STARTING) {
+      owners_.erase(graph->node);
+      clones_.erase(graph->node);
+    } else if (id == CUPTI_CBID_RESOURCE_GRAPHEXEC_CREATED) {
+      // The clones in child graphs and conditionals' bodies have moved into the parent by now, and have new ids there.
+      for (cudaGraphNode_t clone : std::exchange(clones_, {})) {
+        own(clone, owners_.at(clone));
+      }
     }
   }
 
   std::thread::id thread_ = std::this_thread::get_id();
   CUpti_SubscriberHandle handle_ = nullptr;
-  std::unordered_map<std::uint64_t, std::uint64_t> originals_;
+  std::unordered_map<cudaGraphNode_t, std::size_t> owners_;
+  std::set<cudaGraphNode_t> clones_;
+  std::unordered_map<std::uint64_t, std::size_t> steps_;
 };
 
 CuptiTracer::CuptiTracer(HostServices& services) : Tracer(services), subscription_(std::make_unique<Subscription>()) {
@@ -174,7 +186,7 @@ CuptiTracer::CuptiTracer(HostServices& services) : Tracer(services), subscriptio
 CuptiTracer::~CuptiTracer() = default;
 
 void CuptiTracer::claim(cudaGraphNode_t node, std::size_t step) {
-  subscription_->steps[id_of(node)] = step;
+  subscription_->own(node, step);
   cudaGraphNodeType type{};
   check(cudaGraphNodeGetType(node, &type), "read a node's type");
   if (type != cudaGraphNodeTypeGraph) return;
