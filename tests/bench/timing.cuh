@@ -28,9 +28,14 @@ inline void report(const char* name, double value) {
   std::fflush(stdout);
 }
 
+struct Release {
+  void operator()(void* memory) const { cudaFree(memory); }
+  void operator()(cudaStream_t stream) const { cudaStreamDestroy(stream); }
+};
+
 template <class T>
-using DeviceArray = std::unique_ptr<T, decltype(&cudaFree)>;
-using Stream = std::unique_ptr<CUstream_st, decltype(&cudaStreamDestroy)>;
+using DeviceArray = std::unique_ptr<T, Release>;
+using Stream = std::unique_ptr<CUstream_st, Release>;
 
 template <class T>
 DeviceArray<T> device_zeros(std::size_t size) {
@@ -38,7 +43,7 @@ DeviceArray<T> device_zeros(std::size_t size) {
   check(cudaMalloc(&data, size * sizeof(T)));
   check(cudaMemset(data, 0, size * sizeof(T)));
   check(cudaDeviceSynchronize());
-  return {data, cudaFree};
+  return DeviceArray<T>(data);
 }
 
 // Multiples of 2^-24 in [0, 1), as the workloads' `uniform` gives. Zeros would run faster than real data.
@@ -67,7 +72,7 @@ T read_back(const T* address) {
 inline Stream make_stream() {
   cudaStream_t stream = nullptr;
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-  return {stream, cudaStreamDestroy};
+  return Stream(stream);
 }
 
 // Wall time from the first call until the stream is idle, which is what `mudarun bench` reports.
