@@ -4,6 +4,7 @@
 #include <tbb/parallel_for.h>
 
 #include <map>
+#include <utility>
 
 #include "eval/elements.h"
 
@@ -86,18 +87,25 @@ HostSweep::HostSweep(const Sweep& sweep, const Buffers& buffers) {
 void HostSweep::run(const Bindings& bindings) const {
   std::vector<std::byte*> addresses(bindings.addresses.begin(), bindings.addresses.end());
   const Bindings own{bindings.buffers, addresses, bindings.arguments, bindings.failure};
-  std::vector<std::unique_ptr<std::byte[]>> memory;  // NOLINT(*-avoid-c-arrays): left uninitialised
-  std::multimap<std::int64_t, std::byte*> idle;
+  // Each thread keeps its memory from sweep to sweep, since fresh pages cost more than a stage does. It is taken out
+  // meanwhile: a thread that waits for a stage may start another sweep.
+  using Pool = std::multimap<std::size_t, std::vector<std::byte>>;
+  thread_local Pool kept;
+  Pool earlier = std::exchange(kept, {});
+  Pool idle;
+  std::map<BufferId, std::vector<std::byte>> busy;
   for (const Stage& stage : stages_) {
     for (const BufferId buffer : stage.born) {
-      const std::int64_t bytes = bindings.buffers[buffer].bytes();
-      if (!idle.contains(bytes))
-        idle.emplace(bytes, memory.emplace_back(new std::byte[static_cast<std::size_t>(bytes)]).get());
-      addresses[static_cast<std::size_t>(buffer)] = idle.extract(bytes).mapped();
+      const auto bytes = static_cast<std::size_t>(bindings.buffers[buffer].bytes());
+      Pool::node_type free = (idle.contains(bytes) ? idle : earlier).extract(bytes);
+      busy[buffer] = free ? std::move(free.mapped()) : std::vector<std::byte>(bytes);
+      addresses[static_cast<std::size_t>(buffer)] = busy[buffer].data();
     }
     stage.loop.run(own);
-    for (const BufferId buffer : stage.spent) idle.emplace(bindings.buffers[buffer].bytes(), own.address(buffer));
+    for (const BufferId buffer : stage.spent)
+      idle.emplace(static_cast<std::size_t>(bindings.buffers[buffer].bytes()), std::move(busy[buffer]));
   }
+  kept = std::move(idle);
 }
 
 }  // namespace mudarun

@@ -43,7 +43,8 @@ class Alternator {
       : buffers_(buffers), turn_(buffers.add({"turn", Type::I64, {}, Place::Device, Buffer::Role::Scratch})) {
     for (const auto& [to, from] : moves) {
       if (halves_.contains(to)) continue;
-      Buffer pair{buffers[to].name + "''", buffers[to].type, buffers[to].shape, Place::Device, Buffer::Role::Scratch};
+      Buffer pair{buffers[to].name + " (two halves)", buffers[to].type, buffers[to].shape, Place::Device,
+                  Buffer::Role::Scratch};
       pair.shape.insert(pair.shape.begin(), 2);
       const BufferId id = buffers.add(std::move(pair));
       halves_[to] = {id, false, true};

@@ -80,7 +80,7 @@ class StorageAssigner {
         std::any_of(spares.begin(), spares.end(), take))
       return;
     Buffer spare = region_.buffers[version];
-    spare.name += std::string(std::min<std::size_t>(spares.size() + 1, 3), '\'');
+    spare.name += spares.size() < 2 ? std::string(spares.size() + 1, '\'') : "'" + std::to_string(spares.size() + 1);
     take(spares.emplace_back(region_.buffers.add(std::move(spare))));
   }
 

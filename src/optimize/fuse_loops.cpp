@@ -64,7 +64,8 @@ class Joiner {
       return source->value;
     refusal =
         "it reads that kernel's results at other points, and computing them again would cost more than loading them";
-    if (!whole || !shifted_ || !is_invertible(first_, *source)) return std::nullopt;
+    // A single value would save no pass over memory, and would stop the first from working in place.
+    if (!whole || !shifted_ || second_.domain.empty() || !is_invertible(first_, *source)) return std::nullopt;
     const Cone cone(first_, source->value);
     if (cone.can_fail || (repeated_ += cone.cost) > kMostRepeatedCost) return std::nullopt;
     refusal = {};

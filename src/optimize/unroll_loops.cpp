@@ -30,6 +30,10 @@ void add_pass(const Repeat& repeat, const std::function<OpId(Builder&)>& counter
 
 void unroll(Node node, std::int64_t& budget, std::vector<Node>& out) {
   const Repeat& repeat = std::get<Repeat>(node.action);
+  if (std::all_of(repeat.body.nodes.begin(), repeat.body.nodes.end(), [](const Node& inner) {
+        return std::holds_alternative<Work>(inner.action) && inner.tasks().empty();
+      }))
+    return;
   const std::int64_t tasks = tasks_in(repeat.body);
   std::int64_t chunk = tasks > 0 ? kChunkTasks / tasks : 0;
   chunk -= chunk % (chunk >= kRoundPasses ? kRoundPasses : 2);

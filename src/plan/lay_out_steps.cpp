@@ -22,7 +22,8 @@ std::int64_t steps_in(const ComputeGraph& graph) {
     if (const auto* repeat = std::get_if<Repeat>(&node.action); repeat != nullptr && inner > 0) {
       inner = repeat->count <= kLongestUnrolled / inner ? repeat->count * inner : std::max(inner, 2 * kChunkSteps);
     }
-    steps += inner + std::max<std::int64_t>(std::ssize(node.tasks()), node.bodies().empty() ? 1 : 0);
+    steps += inner + std::ssize(node.tasks()) +
+             (node.bodies().empty() && !std::holds_alternative<Work>(node.action) ? 1 : 0);
   }
   return steps;
 }
