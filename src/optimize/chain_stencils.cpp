@@ -1,4 +1,5 @@
 #include "ir/sweep_layout.h"
+#include "optimize/forwarding.h"
 #include "optimize/passes.h"
 
 namespace mudarun::optimizer {
@@ -9,7 +10,7 @@ constexpr std::int64_t kWidestHalo = 8;
 constexpr std::int64_t kWidestHaloOfRow = 16;
 // For each column of 4-byte numbers that a thread holds: with four columns, 128 registers.
 constexpr std::int64_t kMostKeptBytes = 128;
-constexpr std::size_t kMostSweepOps = 1200;
+constexpr std::size_t kMostSweepOps = 800;
 constexpr std::int64_t kLongestRow = std::int64_t{1} << 30U;
 
 class Chainer {
@@ -49,7 +50,7 @@ class Chainer {
     const SweepLayout::Field& reach = layout.reach;
     const std::int64_t halo = stages.front().domain.size() == 1 ? kWidestHaloOfRow : kWidestHalo;
     std::size_t ops = 0;
-    for (const Loop& stage : stages) ops += stage.ops.size();
+    for (const Loop& stage : stages) ops += code_size(stage);
     return std::max({reach.left, reach.right, reach.up, reach.lag}) <= halo && ops <= kMostSweepOps &&
            layout.kept_bytes <= kMostKeptBytes * layout.widest_bytes / 4;
   }

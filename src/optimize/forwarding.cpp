@@ -9,7 +9,7 @@ constexpr std::int64_t kCostOfFunction = 12;
 constexpr std::int64_t kCostOfRandom = 60;
 
 std::int64_t cost_of(const Op& op) {
-  if (op.axes == 0 || op.is_index() || op.kind == Op::Kind::Inside) return 0;
+  if (op.is_index() || op.kind == Op::Kind::Inside) return 0;
   if (op.kind != Op::Kind::Apply) return 1;
   using enum Operation;
   if (op.operation == Uniform || op.operation == Normal) return kCostOfRandom;
@@ -42,6 +42,12 @@ OpId stored_at(const Loop& loop, const Store& store, Builder& builder, const std
   return Rewriter(loop, builder, std::move(point))(store.value);
 }
 
+std::size_t code_size(const Loop& loop) {
+  std::int64_t size = 0;
+  for (const Op& op : loop.ops) size += std::clamp<std::int64_t>(cost_of(op), 1, kCostOfFunction);
+  return static_cast<std::size_t>(size);
+}
+
 Cone::Cone(const Loop& loop, OpId value) {
   std::vector<bool> needed(value + 1);
   needed[value] = true;
@@ -49,7 +55,7 @@ Cone::Cone(const Loop& loop, OpId value) {
     if (!needed[id]) continue;
     const Op& op = loop.ops[id];
     for (const OpId arg : op.args) needed[arg] = true;
-    cost += cost_of(op);
+    cost += op.axes != 0 ? cost_of(op) : 0;
     loads += op.reads() && op.axes != 0 ? 1 : 0;
     can_fail = can_fail || op.can_fail();
     if (op.reads()) reads.push_back({op.buffer, false, op.window});

@@ -13,6 +13,9 @@ bool is_invertible(const Loop& loop, const Store& store);
 // What an invertible store puts at `index`, computed again in `builder`.
 OpId stored_at(const Loop& loop, const Store& store, Builder& builder, const std::vector<OpId>& index);
 
+// Its ops, with each function counted as the many that it compiles to.
+std::size_t code_size(const Loop& loop);
+
 // What it takes to compute one value.
 struct Cone {
   Cone(const Loop& loop, OpId value);

@@ -38,7 +38,7 @@ class Joiner {
     Loop joined = std::move(builder).finish();
     const auto outputs = std::count_if(joined.stores.begin(), joined.stores.end(),
                                        [&](const Store& store) { return !joined.happens_once(store); });
-    if (joined.ops.size() > kMostOps || static_cast<std::size_t>(outputs) + joined.reductions.size() > kMostOutputs ||
+    if (code_size(joined) > kMostOps || static_cast<std::size_t>(outputs) + joined.reductions.size() > kMostOutputs ||
         joined.stores.size() > 4 * kMostOutputs) {
       refusal = "one kernel would be too large";
     } else if (has_race(joined)) {

@@ -1,4 +1,4 @@
-#include "ir/rewriter.h"
+#include "optimize/forwarding.h"
 #include "optimize/passes.h"
 
 namespace mudarun::optimizer {
@@ -30,7 +30,7 @@ Loop side_by_side(const Loop& first, const Loop& second) {
 }
 
 bool can_share(const Loop& first, const Loop& second) {
-  return first.ops.size() + second.ops.size() <= kMostOps / 2 &&
+  return code_size(first) + code_size(second) <= kMostOps / 2 &&
          first.stores.size() + second.stores.size() <= kMostOutputs;
 }
 

@@ -41,7 +41,7 @@ class Recomputer {
             if (op.kind != Op::Kind::Load || op.buffer != version) return std::nullopt;
             return stored_at(loop, store, copy.target(), copy(op.args));
           }));
-      if (rewritten.back().ops.size() > kMostOps || has_race(rewritten.back())) return;
+      if (code_size(rewritten.back()) > kMostOps || has_race(rewritten.back())) return;
     }
     for (std::size_t each = 0; each < readers.size(); ++each) {
       region_.items[readers[each]].absorb(region_.items[at]);

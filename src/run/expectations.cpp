@@ -28,7 +28,7 @@ Value real(double number) { return known_value(Number::weak_real(number)); }
 
 // |a - b| as f64, with integers subtracted exactly.
 Value distance(const Value& a, const Value& b) {
-  const Value rough = apply(Abs, apply(Subtract, cast(Type::F64, a), cast(Type::F64, b)));
+  Value rough = apply(Abs, apply(Subtract, cast(Type::F64, a), cast(Type::F64, b)));
   if (is_float(a.type()) || is_float(b.type())) return rough;
   const Value forward = apply(Subtract, cast(Type::U64, a), cast(Type::U64, b));
   const Value exact = cast(Type::F64, where(apply(Less, a, b), apply(Negate, forward), forward));

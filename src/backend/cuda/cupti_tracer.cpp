@@ -39,6 +39,7 @@ struct Cupti {
   }
 
   void* library = open_library();
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member
 #define MUDARUN_CUPTI(member, name) decltype(name)* member = find<decltype(name)>(#name)
   MUDARUN_CUPTI(result_text, cuptiGetResultString);
   MUDARUN_CUPTI(subscribe, cuptiSubscribe);
