@@ -6,6 +6,8 @@ namespace mudarun::optimizer {
 namespace {
 
 constexpr std::int64_t kCostOfFunction = 12;
+// Each sine brings its own slow path for huge angles.
+constexpr std::int64_t kSizeOfPeriodic = 40;
 constexpr std::int64_t kCostOfRandom = 60;
 
 std::int64_t cost_of(const Op& op) {
@@ -44,7 +46,11 @@ OpId stored_at(const Loop& loop, const Store& store, Builder& builder, const std
 
 std::size_t code_size(const Loop& loop) {
   std::int64_t size = 0;
-  for (const Op& op : loop.ops) size += std::clamp<std::int64_t>(cost_of(op), 1, kCostOfFunction);
+  for (const Op& op : loop.ops) {
+    const bool periodic =
+        op.kind == Op::Kind::Apply && op.operation >= Operation::Sin && op.operation <= Operation::Tan;
+    size += periodic ? kSizeOfPeriodic : std::clamp<std::int64_t>(cost_of(op), 1, kCostOfFunction);
+  }
   return static_cast<std::size_t>(size);
 }
 
