@@ -91,7 +91,9 @@ class Layout {
       const auto* compute = std::get_if<Compute>(&task);
       if (compute != nullptr && std::holds_alternative<Work>(node.action) && !stores_flag(*compute))
         task = as_step(*compute);
-      push({std::move(task), node.origins}, block);
+      Step& step = push({std::move(task), node.origins}, block);
+      // A print fetches its values one by one. Side by side after a conditional node, they crash compute-sanitizer.
+      if (node.origins.front()->kind == NodeKind::Print) step.order.push_back(token_access(kPrints, true));
     }
   }
 
