@@ -22,13 +22,19 @@ SAVES_FOR_EVER = """
 """
 
 
+def heed_signals():
+    """A background job or nohup hands these down ignored."""
+    for number in (signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, signal.SIG_DFL)
+
+
 class Mishaps(ProgramTest):
     def files(self):
         return sorted(file.name for file in self.folder.iterdir())
 
     def start(self, text):
         process = subprocess.Popen([MUDARUN, self.write(text), "--device", "cpu"], cwd=self.folder, text=True,
-                                   stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+                                   stdout=subprocess.PIPE, stderr=subprocess.PIPE, preexec_fn=heed_signals)
         self.addCleanup(process.__exit__, None, None, None)
         self.addCleanup(process.kill)
         self.assertTrue(process.stdout.readline())
