@@ -11,7 +11,7 @@ WORKLOADS = [file for file in (ROOT / "graphs" / "bench").glob("*.yaml") if file
 
 def holds_cuda(file):
     text = file.read_text("utf-8-sig")
-    return "__global__" in text or ".cu" in text
+    return any(sign in text for sign in ("__global__", ".cu", "kind: capture"))
 
 
 class Cases(unittest.TestCase):
