@@ -44,7 +44,8 @@ std::optional<std::string> why_not_spawning(const LaunchPlan& plan, std::size_t 
   bool spawns = false;
   for_each_step(steps, [&](const Step& step) { spawns = spawns || std::holds_alternative<SpawnStep>(step.action); });
   for (const Step& step : steps) {
-    if (step.is_host_control()) cut = &step;
+    // The driver accepts a graph with both a conditional node and a launch from the device, and then hangs in it.
+    if (std::holds_alternative<Control>(step.action)) cut = &step;
     const auto* spawn = std::get_if<SpawnStep>(&step.action);
     if (spawn == nullptr) continue;
     if (self != nullptr && !spawn->now) return is_a(step, "would be queued again while it is still pending");
@@ -54,8 +55,7 @@ std::optional<std::string> why_not_spawning(const LaunchPlan& plan, std::size_t 
     if (std::optional<std::string> reason = why_not_launchable(plan.graphs[spawn->graph])) return reason;
     ++tails_and_others[spawn->now ? 1 : 0];
   }
-  if (spawns && cut != nullptr)
-    return is_a(*cut, "is run by the host, or holds a spawn, which a conditional node cannot");
+  if (spawns && cut != nullptr) return is_a(*cut, "is a loop or branch, beside which the device cannot launch a graph");
   if (tails_and_others[0] > kMostTails || tails_and_others[1] > kMostFireAndForget)
     return "a graph may launch only so many others";
   return std::nullopt;

@@ -17,6 +17,16 @@ void for_each_block(Block& block, const Visit& visit) {
   });
 }
 
+bool hands_out_graphs(const Program& program) {
+  bool hands = false;
+  for (const Program::Entry& entry : program.graphs) {
+    for_each_node_in(entry.graph, [&](const Node& node) {
+      for (const Task& task : node.tasks()) hands = hands || !graphs_handed_to(task).empty();
+    });
+  }
+  return hands;
+}
+
 void index_steps(LaunchPlan& plan) {
   std::vector<bool> used(plan.buffers.size());
   std::vector<Access> accesses;
@@ -65,11 +75,14 @@ void append_accesses(const Step& step, const Buffers& buffers, std::vector<Acces
 }
 
 std::shared_ptr<const LaunchPlan> make_plan(const Program& program, const PlanOptions& options) {
+  PlanOptions laid_out = options;
+  if (hands_out_graphs(program))
+    laid_out.host_control = "a kernel may launch a graph, which hangs beside a conditional node";
   auto plan = std::make_shared<LaunchPlan>();
-  lay_out_steps(program, options, options.mode == Mode::Stream ? "the mode is stream" : options.host_control, *plan);
+  lay_out_steps(program, laid_out, options.mode == Mode::Stream ? "the mode is stream" : options.host_control, *plan);
   if (const std::optional<std::string> reason = why_not_device_spawns(*plan)) {
     plan = std::make_shared<LaunchPlan>();
-    lay_out_steps(program, options, *reason, *plan);
+    lay_out_steps(program, laid_out, *reason, *plan);
   }
   plan->as_graph = options.mode != Mode::Stream;
   plan->machine = options.machine;
