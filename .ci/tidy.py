@@ -5,6 +5,7 @@ import concurrent.futures
 import functools
 import hashlib
 import json
+import re
 import shlex
 import subprocess
 import sys
@@ -39,9 +40,15 @@ def built_units(build: Path) -> list[Unit]:
     return units
 
 
+def toolkit_of(nvcc: str) -> Path:
+    """The nvcc on the path may be a script far from its toolkit, so nvcc itself is asked."""
+    steps = subprocess.run([nvcc, "--dryrun", "-c", "any.cu"], check=True, capture_output=True, text=True).stderr
+    return Path(re.findall(r"^#\$ TOP=(.+)$", steps, re.MULTILINE)[0]).resolve()
+
+
 def cuda_flags(nvcc_command: list[str], build: Path) -> list[str]:
     """Clang cannot read nvcc's options, and includes a texture header that the toolkit no longer has."""
-    toolkit = Path(nvcc_command[0]).resolve().parent.parent
+    toolkit = toolkit_of(nvcc_command[0])
     shims = build / "tidy-shims"
     shims.mkdir(exist_ok=True)
     (shims / "texture_fetch_functions.h").touch()
