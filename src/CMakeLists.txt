@@ -51,9 +51,7 @@ target_link_libraries(mudarun_core PUBLIC mudarun_options)
 set_source_files_properties(base/convert.cpp base/operation.cpp eval/elements.cpp
                             PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3>;-fno-math-errno;-fno-trapping-math;-fno-strict-aliasing")
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/main.cpp)
-  add_executable(mudarun cli/main.cpp)
-  target_link_libraries(mudarun PRIVATE mudarun_core)
-  set_target_properties(mudarun PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-  include(package/package.cmake)
-endif()
+add_executable(mudarun cli/main.cpp)
+target_link_libraries(mudarun PRIVATE mudarun_core)
+set_target_properties(mudarun PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+include(package/package.cmake)

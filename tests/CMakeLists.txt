@@ -20,7 +20,7 @@ foreach(suite gpu slow)
 endforeach()
 
 # End-to-end tests of the program, written for unittest.
-if(TARGET mudarun AND Python3_FOUND)
+if(Python3_FOUND)
   file(GLOB_RECURSE scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.py)
   foreach(script IN LISTS scripts)
     get_filename_component(folder ${CMAKE_CURRENT_SOURCE_DIR}/${script} DIRECTORY)

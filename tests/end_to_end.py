@@ -1,6 +1,7 @@
 """What the tests of the built program share."""
 
 import functools
+import json
 import os
 import resource
 import subprocess
@@ -8,9 +9,10 @@ import tempfile
 import textwrap
 import unittest
 from pathlib import Path
-from typing import Any, Mapping, Optional
+from typing import Any, Mapping, Optional, Union
 
 ROOT = Path(__file__).resolve().parent.parent
+GRAPHS = ROOT / "graphs"
 MUDARUN = Path(os.environ.get("MUDARUN", ROOT / "build" / "mudarun")).resolve()
 SANITIZED = bool(os.environ.get("MUDARUN_SANITIZE"))
 NEEDS_GPU = 5
@@ -61,3 +63,23 @@ class ProgramTest(unittest.TestCase):
 
     def run_graph(self, text: str, *arguments: str, **options: Any) -> subprocess.CompletedProcess[str]:
         return self.mudarun("run", self.write(text), "--device", "cpu", *arguments, **options)
+
+
+class DeviceTest(ProgramTest):
+    """Runs one command on one device. A subclass that sets `device` to "cuda" is skipped without a GPU."""
+
+    command: list[str] = []
+    device = "cpu"
+
+    def setUp(self) -> None:
+        if self.device == "cuda" and not has_gpu():
+            self.skipTest("there is no GPU")
+        super().setUp()
+
+    def call(self, graph: Union[Path, str], *options: str, status: int = 0) -> subprocess.CompletedProcess[str]:
+        """`graph` is a path, or the text of a file."""
+        file = self.write(graph) if isinstance(graph, str) else str(graph)
+        return self.mudarun(*self.command, file, "--device", self.device, *options, status=status, timeout=600)
+
+    def report(self, graph: Union[Path, str], *options: str, status: int = 0) -> Any:
+        return json.loads(self.call(graph, *options, "--json", "-", status=status).stdout)

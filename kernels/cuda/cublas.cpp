@@ -2,7 +2,7 @@
 
 #include "../on_device.h"
 #include "base/error.h"
-#include "toolkit_library.h"
+#include "libraries.h"
 
 namespace mudarun::kernels::on_device {
 namespace {

@@ -20,8 +20,11 @@ class Tracer;
 // Streams are made on first use.
 enum class StreamId : std::size_t {};
 
-// Aligned for any vector, and readable up to the next multiple of 256 bytes. Its deleter gives it back.
+// Aligned to kGranuleBytes, and readable up to the next multiple of it. Its deleter gives it back.
 using Memory = std::shared_ptr<std::byte>;
+inline constexpr std::int64_t kGranuleBytes = 256;
+// Even no bytes take one, so that they have an address.
+constexpr std::int64_t in_granules(std::int64_t bytes) { return round_up(bytes > 0 ? bytes : 1, kGranuleBytes); }
 
 // Where host nodes print, save and load. They call it one at a time, from any thread.
 class HostServices {

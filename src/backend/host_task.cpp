@@ -16,9 +16,9 @@ namespace {
 
 using Action = std::function<void(const Bindings&)>;
 
-std::byte* row_of(const Region& region, std::int64_t slice, std::int64_t row, const Bindings& bindings) {
-  return bindings.address(region.access.buffer) + region.offset_bytes +
-         (slice * region.rows_per_slice + row) * region.pitch_bytes;
+std::byte* row_of(const PitchedRows& rows, std::int64_t slice, std::int64_t row, const Bindings& bindings) {
+  return bindings.address(rows.access.buffer) + rows.offset_bytes +
+         (slice * rows.rows_per_slice + row) * rows.pitch_bytes;
 }
 
 void run(const Memcpy& copy, const Bindings& bindings) {

@@ -12,6 +12,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "base/text.h"
 
 namespace mudarun {
 namespace {
@@ -53,12 +54,10 @@ std::string describe(std::int64_t done, std::int64_t total, Seconds elapsed) {
 }
 
 // A line that wrapped could not be cleared.
-std::string fit_to_terminal(std::string text) {
+std::string fit_to_terminal(std::string_view text) {
   winsize size{};
-  std::size_t room = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col - 1U : 79U;
-  if (text.size() <= room) return text;
-  while (room > 0 && (static_cast<unsigned char>(text[room]) & 0xC0U) == 0x80U) --room;
-  return text.substr(0, room);
+  const bool known = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
+  return std::string(first_bytes(text, known ? size.ws_col - 1U : 79U));
 }
 
 }  // namespace

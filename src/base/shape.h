@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "base/rounding.h"
+
 namespace mudarun {
 
 using Shape = std::vector<std::int64_t>;
@@ -26,7 +28,5 @@ std::optional<Shape> broadcast(const Shape& a, const Shape& b);
 
 // "[3, 4]"
 std::string format_shape(const Shape& shape);
-
-constexpr std::int64_t ceil_div(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
 
 }  // namespace mudarun

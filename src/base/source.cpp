@@ -5,18 +5,13 @@
 #include <algorithm>
 #include <string_view>
 
+#include "base/text.h"
+
 namespace mudarun {
 namespace {
 
 // How much of a long line is shown on each side of the caret.
 constexpr std::size_t kContextBytes = 100;
-
-bool continues_character(char c) { return (static_cast<unsigned char>(c) & 0xC0U) == 0x80U; }
-
-std::size_t count_characters(std::string_view text) {
-  return static_cast<std::size_t>(
-      std::count_if(text.begin(), text.end(), [](char c) { return !continues_character(c); }));
-}
 
 }  // namespace
 

@@ -65,11 +65,17 @@ std::vector<std::string> split(std::string_view text, char separator) {
   return parts;
 }
 
+std::size_t count_characters(std::string_view text) {
+  return text.size() - static_cast<std::size_t>(std::count_if(text.begin(), text.end(), continues_character));
+}
+
+std::string_view first_bytes(std::string_view text, std::size_t most) {
+  while (most > 0 && most < text.size() && continues_character(text[most])) --most;
+  return text.substr(0, most);
+}
+
 std::string quote(std::string_view text) {
-  if (text.size() <= kLongestQuote) return fmt::format("'{}'", text);
-  std::size_t cut = kLongestQuote;
-  while (cut > 0 && (static_cast<unsigned char>(text[cut]) & 0xC0U) == 0x80U) --cut;
-  return fmt::format("'{}...'", text.substr(0, cut));
+  return fmt::format("'{}{}'", first_bytes(text, kLongestQuote), text.size() > kLongestQuote ? "..." : "");
 }
 
 std::string suggest(std::string_view word, const std::vector<std::string>& candidates) {

@@ -108,6 +108,7 @@ Status bench(const BenchArguments& arguments) {
   const std::vector<Point> points = sweep_points(arguments.sweeps);
   Workbench workbench(arguments, Workbench::Use::Running);
   JsonOutput json(arguments.json);
+  check_outputs({arguments.csv, arguments.plot});
   // A bad file is reported before a missing GPU is.
   if (arguments.sweeps.empty()) workbench.read_model();
   const BenchReport report = measure(workbench, points, options);

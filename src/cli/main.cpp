@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "cli/command.h"
-#include "io/files.h"
+#include "io/leftovers.h"
 
 namespace {
 
@@ -29,7 +29,7 @@ void stop_on_signals() {
   std::thread([stops] {
     int number = 0;
     sigwait(&stops, &number);
-    mudarun::abandon_writes();
+    mudarun::Leftovers().abandon();
     report(isatty(STDERR_FILENO) != 0 ? "\r\033[Kmudarun: interrupted" : "mudarun: interrupted");
     // A shell goes on with its loop or script unless the child dies of the signal itself.
     pthread_sigmask(SIG_UNBLOCK, &stops, nullptr);

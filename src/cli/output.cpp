@@ -19,23 +19,22 @@ void write_result(std::string_view text) {
   throw Error(Status::RunFailed, "cannot write to standard output: " + std::generic_category().message(errno));
 }
 
-JsonOutput::JsonOutput(std::string path) : path_(std::move(path)) {
-  if (!takes_stdout()) return;
-  saved_stdout_ = dup(STDOUT_FILENO);
-  dup2(STDERR_FILENO, STDOUT_FILENO);
+void check_outputs(std::initializer_list<std::string_view> paths) {
+  for (const std::string_view path : paths) {
+    if (!path.empty()) check_writable(path);
+  }
 }
 
-JsonOutput::~JsonOutput() { restore(); }
-
-void JsonOutput::restore() noexcept {
-  if (saved_stdout_ < 0) return;
-  static_cast<void>(std::fflush(stdout));
-  dup2(saved_stdout_, STDOUT_FILENO);
-  close(std::exchange(saved_stdout_, -1));
+JsonOutput::JsonOutput(std::string path) : path_(std::move(path)) {
+  if (takes_stdout()) {
+    diversion_.emplace(STDERR_FILENO);
+  } else {
+    check_outputs({path_});
+  }
 }
 
 void JsonOutput::write(const std::string& text) {
-  restore();
+  diversion_.reset();
   takes_stdout() ? write_result(text) : write_file(path_, text);
 }
 

@@ -6,7 +6,7 @@
 namespace mudarun {
 namespace {
 
-// Further numbers are written into the text. A kernel's parameters may take 4 KiB.
+// Further numbers are written into the text, since every launch copies its parameters.
 constexpr std::size_t kMostParameters = 128;
 
 }  // namespace

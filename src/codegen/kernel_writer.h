@@ -10,6 +10,13 @@
 
 namespace mudarun {
 
+inline constexpr std::int64_t kWarp = 32;
+inline constexpr std::int64_t kThreads = 256;  // in a block, unless there is reason for another number
+inline constexpr std::int64_t kMostBlocks = 0x7FFFFFFF;
+
+// For a loop that reduces rows.
+GeneratedKernel rows_kernel(const Compute& compute, const Buffers& buffers, bool early);
+
 // One kernel's text and parameters.
 class KernelWriter {
  public:

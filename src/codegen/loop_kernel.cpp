@@ -6,10 +6,7 @@
 namespace mudarun {
 namespace {
 
-constexpr std::int64_t kWarp = 32;
-constexpr std::int64_t kThreads = 256;
 constexpr std::int64_t kReducingThreads = 512;
-constexpr std::int64_t kMostBlocks = 0x7FFFFFFF;
 // Up to about this many threads on each multiprocessor, the more threads the sooner a kernel ends.
 constexpr std::int64_t kFewThreads = 1024;
 // Longer formulas have enough work in flight without being unrolled.
@@ -18,14 +15,6 @@ constexpr std::size_t kLongestUnrolled = 96;
 constexpr std::int64_t kLoadsInFlight = 32;
 constexpr std::int64_t kTotallingBlocks = 32;  // for each multiprocessor
 constexpr std::size_t kLongestPacked = 1000;
-
-// The step in memory from one point to the next along `axis`, where it is plain to see.
-std::int64_t step_along(const Loop& loop, const Linear& position, std::size_t axis) {
-  for (const auto& [term, factor] : position.terms) {
-    if (loop.ops[term].kind == Op::Kind::Axis && loop.ops[term].axes == 1U << axis) return factor;
-  }
-  return 0;
-}
 
 // How many neighbouring points one thread takes, so as to move 16 bytes at a time.
 std::int64_t pack_width(const Loop& loop, const Buffers& buffers) {
@@ -113,7 +102,7 @@ class LoopKernel {
             kLoadsInFlight / std::max<std::int64_t>(loads * std::min<std::int64_t>(pack_, 2), 1), 1, 4);
     }
     const std::int64_t units = loop_.points() / pack_;
-    geometry_.block[0] = partials > 0 ? kReducingThreads : std::min(kThreads, ceil_div(units, kWarp) * kWarp);
+    geometry_.block[0] = partials > 0 ? kReducingThreads : std::min(kThreads, round_up(units, kWarp));
     if (compute_.geometry) geometry_ = *compute_.geometry;
     const std::int64_t needed = ceil_div(units, volume(geometry_.block) * unroll_);
     if (!compute_.geometry || volume(geometry_.grid) == 0) geometry_.grid = {std::min(needed, kMostBlocks), 1, 1};
@@ -274,51 +263,6 @@ class LoopKernel {
   std::string count_;
   std::vector<std::string> totals_;
 };
-
-// A warp takes a row whose elements lie side by side in memory; otherwise neighbouring threads take neighbouring rows.
-GeneratedKernel rows_kernel(const Compute& compute, const Buffers& buffers, bool early) {
-  const Loop loop = collapse(*compute.loop, buffers);
-  const Shape kept(loop.domain.begin(), loop.domain.end() - 1);
-  const std::int64_t rows = count_of(kept);
-  const bool across = std::any_of(loop.ops.begin(), loop.ops.end(), [&](const Op& op) {
-    return op.kind == Op::Kind::Load && (op.axes >> kept.size()) != 0 &&
-           step_along(loop, address_of(loop.ops, op.args, buffers[op.buffer]), kept.size() - 1) == 1;
-  });
-  const std::int64_t lanes = across || loop.domain.back() < kWarp ? 1 : kWarp;
-  const Geometry geometry{{std::min(ceil_div(rows * lanes, kThreads), kMostBlocks), 1, 1}, {kThreads, 1, 1}};
-
-  Builder builder(loop.domain);
-  std::vector<OpId> coordinates = builder.unflatten(builder.axis(0, {0, rows}), kept);
-  coordinates.push_back(builder.axis(1, {0, loop.domain.back()}));
-  Rewriter(loop, builder, coordinates).copy_all();
-  const std::vector<Reduction> reductions = builder.loop().reductions;
-  KernelWriter kernel(buffers, early);
-  OpWriter ops(kernel, builder);
-  ops.write_all([](const Op& op) { return op.kind == Op::Kind::Total; });
-  const std::string_view index = fits_int(loop.points() * 2 + kThreads) ? "int" : "i64";
-  kernel.line("for ({0} a0 = (i64(blockIdx.x) * {1} + threadIdx.x) / {2}; a0 < {3}; a0 += {0}(gridDim.x) * {4}) {{",
-              index, kThreads, lanes, kernel.size(rows, index == "i64"), kThreads / lanes);
-  for (std::size_t each = 0; each < reductions.size(); ++each) {
-    kernel.line("auto total{} = {};", each,
-                literal(identity_of(reductions[each].reducer, builder[reductions[each].value].type)));
-  }
-  kernel.line("#pragma unroll 4\nfor ({} a1 = threadIdx.x % {}; a1 < {}; a1 += {}) {{", index, lanes,
-              loop.domain.back(), lanes);
-  ops.write_all([](const Op& op) { return op.can_fail(); });
-  for (std::size_t each = 0; each < reductions.size(); ++each) {
-    const std::string value = ops(reductions[each].value);
-    kernel.line("total{0} = combine<{1}, decltype(total{0})>(total{0}, {2});", each,
-                reducer_name(reductions[each].reducer), value);
-  }
-  kernel.line("}}");
-  for (std::size_t each = 0; each < reductions.size(); ++each) {
-    if (lanes > 1) kernel.line("total{0} = reduce_warp<{1}>(total{0});", each, reducer_name(reductions[each].reducer));
-    kernel.line("if (threadIdx.x % {} == 0) ({})[a0] = total{};", lanes, ops.address(reductions[each].buffer, {}),
-                each);
-  }
-  kernel.line("}}");
-  return std::move(kernel).finish(geometry);
-}
 
 }  // namespace
 

@@ -1,7 +1,6 @@
 #include <set>
 #include <utility>
 
-#include "base/scalar_math.h"
 #include "base/text.h"
 #include "codegen/kernel_writer.h"
 #include "ir/collapse.h"
@@ -14,9 +13,6 @@ using Kind = Op::Kind;
 // Up to this many partial results, each warp adding them all up beats the barrier that sharing the work needs.
 constexpr std::int64_t kMostTotalledByWarp = 320;
 
-std::int64_t round_down(std::int64_t value, std::int64_t step) {
-  return value - math::op_modulo<math::i64>(value, step);
-}
 std::int64_t magnitude(Range range) { return std::max(-range.low, range.high); }
 
 }  // namespace

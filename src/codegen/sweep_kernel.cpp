@@ -8,7 +8,6 @@
 namespace mudarun {
 namespace {
 
-constexpr std::int64_t kWarp = 32;
 constexpr std::int64_t kWarpsPerBlock = 4;
 constexpr std::int64_t kMostRows = 128;
 // Strips up to this tall are written out row by row, which lets the compiler drop the rows that no result needs.
@@ -16,8 +15,6 @@ constexpr std::int64_t kTallestUnrolled = 4;
 constexpr std::int64_t kRowsAhead = 2;
 // Strips are cut shorter until there are this many for each multiprocessor.
 constexpr std::int64_t kWarpsPerMultiprocessor = 2;
-
-std::int64_t round_up(std::int64_t value, std::int64_t step) { return ceil_div(value, step) * step; }
 
 // Each warp walks down a strip, `pack` columns a lane, with the last rows of every field in registers. Side neighbours
 // come by shuffle, so the strip's outer columns go stale, and strips overlap by as much.

@@ -8,6 +8,7 @@
 #include "compile/cuda/nvrtc.h"
 #include "compile/digest.h"
 #include "compile/host_module.h"
+#include "compile/outline.h"
 #include "compile/workshop.h"
 
 namespace mudarun {
@@ -37,6 +38,18 @@ UserModule build_module(const compile::ModuleJob& job) {
   return compile::build_host_module(job);
 }
 
+UserModule with_parameter_names(UserModule module, const compile::UserFiles& files) {
+  const std::vector<compile::Definition> definitions = compile::outline(files);
+  // A capture function's stream is not the graph file's to give.
+  const std::size_t hidden = module.kind == EntryKind::Capture ? 1 : 0;
+  for (auto& [name, entry] : module.entries) {
+    std::vector<std::string>& names = entry.parameter_names;
+    names = compile::parameter_names(definitions, name, hidden + entry.parameters.size());
+    if (hidden > 0 && !names.empty()) names.erase(names.begin());
+  }
+  return module;
+}
+
 }  // namespace
 
 struct Compiler::State {
@@ -63,7 +76,10 @@ std::shared_ptr<const UserModule> Compiler::compile(const ModuleRequest& request
   const std::string key = request_key(request);
   const std::scoped_lock lock(state_->modules_mutex);
   std::shared_ptr<const UserModule>& module = state_->modules[key];
-  if (module == nullptr) module = std::make_shared<const UserModule>(build_module({request, state_->workshop}));
+  if (module == nullptr) {
+    const compile::ModuleJob job(request, state_->workshop);
+    module = std::make_shared<const UserModule>(with_parameter_names(build_module(job), job.files));
+  }
   return module;
 }
 

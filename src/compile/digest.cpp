@@ -5,7 +5,6 @@
 #include <xxhash.h>
 
 #include <charconv>
-#include <fstream>
 
 namespace mudarun::compile {
 
@@ -31,16 +30,6 @@ std::vector<std::string> unpack(std::string_view packed) {
     packed.remove_prefix(colon + 1 + parts.back().size());
   }
   return parts;
-}
-
-std::optional<std::string> read_bytes(const fs::path& path) {
-  std::error_code error;
-  const std::uintmax_t size = fs::file_size(path, error);
-  if (error) return std::nullopt;
-  std::string bytes(size, '\0');
-  if (!std::ifstream(path, std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(size)))
-    return std::nullopt;
-  return bytes;
 }
 
 std::string stamp(const fs::path& path) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,9 +16,6 @@ std::string digest(std::string_view bytes);
 // Several strings as one, such that different lists never give the same result.
 std::string pack(const std::vector<std::string>& parts);
 std::vector<std::string> unpack(std::string_view packed);
-
-// Nothing unless `path` is a regular file that can be read.
-std::optional<std::string> read_bytes(const std::filesystem::path& path);
 
 // Tells one version of a large file from another without reading it: its resolved path, size and time.
 std::string stamp(const std::filesystem::path& path);

@@ -6,8 +6,8 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "compile/digest.h"
-#include "compile/process.h"
 #include "io/files.h"
+#include "io/process.h"
 
 namespace mudarun::compile {
 namespace {
@@ -22,9 +22,9 @@ constexpr std::uintmax_t kLeastEntryBytes = std::uintmax_t{64} << 10U;
 }  // namespace
 
 fs::path default_cache_folder() {
-  if (fs::path own = environment("MUDARUN_CACHE"); !own.empty()) return own;
-  if (const fs::path shared = environment("XDG_CACHE_HOME"); shared.is_absolute()) return shared / "mudarun";
-  const fs::path home = environment("HOME");
+  if (fs::path own = environment_variable("MUDARUN_CACHE"); !own.empty()) return own;
+  if (const fs::path shared = environment_variable("XDG_CACHE_HOME"); shared.is_absolute()) return shared / "mudarun";
+  const fs::path home = environment_variable("HOME");
   return home.empty() ? home : home / ".cache" / "mudarun";
 }
 

@@ -3,8 +3,9 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "compile/digest.h"
-#include "compile/process.h"
-#include "compile/work_folder.h"
+#include "io/files.h"
+#include "io/process.h"
+#include "io/work_folder.h"
 
 namespace mudarun::compile {
 namespace {
@@ -13,7 +14,7 @@ namespace fs = std::filesystem;
 
 // $CXX may be a command of several words, such as "ccache g++".
 std::vector<std::string> host_command() {
-  std::vector<std::string> words = split(environment("CXX"), ' ');
+  std::vector<std::string> words = split(environment_variable("CXX"), ' ');
   std::erase(words, "");
   if (words.empty()) words.emplace_back("c++");
   words[0] = find_program(words[0]);
@@ -59,7 +60,7 @@ std::string Driver::name() const { return job_.settings.is_cuda ? "nvcc" : "the 
 
 std::string Driver::identity() const {
   std::vector<std::string> programs = command_;
-  if (job_.settings.is_cuda) programs.insert(programs.end(), {"gcc", environment("NVCC_CCBIN")});
+  if (job_.settings.is_cuda) programs.insert(programs.end(), {"gcc", environment_variable("NVCC_CCBIN")});
   for (std::string& program : programs) program += " " + stamp(find_program(program));
   return pack(programs);
 }
@@ -95,7 +96,7 @@ Attempt Driver::run(const std::string& text, const std::string& extension, const
   }
   arguments.insert(arguments.end(), settings.flags.begin(), settings.flags.end());
 
-  const Outcome outcome = run_program(arguments, settings.folder, work.path());
+  const Finished outcome = run_program(arguments, settings.folder, work.path());
   std::optional<std::string> product = read_bytes(output);
   Attempt attempt{outcome.ok && product.has_value(), "", {std::move(product).value_or("")}};
   separate_headers(outcome.log, settings.folder, work.path(), attempt);

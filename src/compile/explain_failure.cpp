@@ -25,17 +25,8 @@ bool says(const std::string& text, std::initializer_list<std::string_view> phras
   return std::ranges::any_of(phrases, [&](std::string_view phrase) { return text.find(phrase) != std::string::npos; });
 }
 
-std::string without_arguments(const std::string& name) { return std::string(trim(name.substr(0, name.find('<')))); }
-
-Definitions definitions_of(const Definitions& all, const Wanted& wanted) {
-  Definitions found;
-  std::ranges::copy_if(all, std::back_inserter(found),
-                       [&](const Definition& one) { return one.name == without_arguments(wanted.name); });
-  return found;
-}
-
 std::optional<Error> wrong_kind(const Wanted& wanted, Kind expected, const Definitions& all) {
-  const Definitions found = definitions_of(all, wanted);
+  const Definitions found = definitions_of(all, wanted.name);
   if (found.empty() || std::ranges::count(found, expected, &Definition::kind) > 0) return std::nullopt;
   const std::string name = quote(wanted.name);
   if (expected == Kind::DeviceVariable) return refusal(wanted.where, name + " is a function, not a variable");
@@ -81,7 +72,7 @@ Error blame_wanted(const ModuleRequest& request, const Wanted& wanted, Kind expe
                    const std::string& text) {
   if (std::optional<Error> error = wrong_kind(wanted, expected, all)) return *error;
   if (is_about_missing(text, wanted)) return missing(request, wanted, expected, all);
-  const Definitions found = definitions_of(all, wanted);
+  const Definitions found = definitions_of(all, wanted.name);
   const std::string name = without_arguments(wanted.name);
   if (says(text, {"overloaded", "function template"})) {
     if (found.size() == 1 && found[0].is_template) {
@@ -133,8 +124,7 @@ Error explain_failure(const ModuleRequest& request, const UserFiles& files, cons
   if (errors.empty())
     return refusal(request.where, fmt::format("{} does not compile:\n{}", source, trim(log).substr(0, kMostLogBytes)));
 
-  Definitions all;
-  for (const auto& [path, text] : files.texts) std::ranges::move(outline(text), std::back_inserter(all));
+  const Definitions all = outline(files);
   const Kind expected = request.kind == EntryKind::Kernel ? Kind::Kernel : Kind::HostFunction;
   const Diagnostic& first = errors[0];
   if (first.file.starts_with(kWantedFile)) {

@@ -8,8 +8,8 @@
 #include "base/text.h"
 #include "compile/driver.h"
 #include "compile/read_types.h"
-#include "compile/work_folder.h"
 #include "compile/wrapper.h"
+#include "io/work_folder.h"
 
 namespace mudarun::compile {
 namespace {

@@ -23,7 +23,7 @@ std::int64_t add_shared_bytes(std::int64_t total, std::string_view text) {
       if (at->size() < 3 || !at->starts_with('.')) continue;
       if (const std::int64_t width = ptx_number(at->substr(2)); width > 0) bytes *= (*at)[1] == 'v' ? width : width / 8;
     }
-    if (bytes > 0) total = ceil_div(total, alignment) * alignment + bytes;
+    if (bytes > 0) total = round_up(total, alignment) + bytes;
   }
   return total;
 }

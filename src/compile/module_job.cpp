@@ -6,9 +6,9 @@
 #include "compile/diagnostics.h"
 #include "compile/digest.h"
 #include "compile/explain_failure.h"
-#include "compile/process.h"
 #include "compile/watch_list.h"
 #include "compile/wrapper.h"
+#include "io/process.h"
 
 namespace mudarun::compile {
 namespace {
@@ -28,7 +28,7 @@ std::string cache_key(const ModuleJob& job, const std::string& tools) {
                                     pack({settings.library_folders.begin(), settings.library_folders.end()})};
   for (const fs::path& input : settings.inputs) parts.push_back(stamp(input));
   for (const char* name : {"CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"}) {
-    parts.push_back(environment(name));
+    parts.push_back(environment_variable(name));
   }
   return pack(parts);
 }

@@ -1,6 +1,7 @@
 #include "compile/outline.h"
 
 #include <algorithm>
+#include <span>
 
 #include "base/text.h"
 #include "compile/cpp_text.h"
@@ -32,6 +33,36 @@ bool is_name(const std::string& token) {
          token != "decltype" && token != "requires";
 }
 
+int nesting_of(const std::string& token) {
+  const auto is_among = [&](std::string_view marks) { return marks.find(token[0]) != std::string_view::npos; };
+  return is_among("(<[{") ? 1 : is_among(")>]}") ? -1 : 0;
+}
+
+// The name that one parameter declares: the last word outside brackets, unless that is all of its type.
+std::string declared_name(std::span<const std::string> declaration) {
+  std::vector<std::string> words;
+  int depth = 0;
+  for (const std::string& token : declaration) {
+    if (depth == 0 && token == "=") break;
+    depth += nesting_of(token);
+    if (depth == 0 && is_name(token)) words.push_back(token);
+  }
+  return words.size() > 1 || (words.size() == 1 && declaration.front() != words.front()) ? words.back() : "";
+}
+
+// `list` is what stands between a function's parentheses.
+std::vector<std::string> declared_names(std::span<const std::string> list) {
+  std::vector<std::string> names;
+  int depth = 0;
+  for (std::size_t first = 0, at = 0; at < list.size(); ++at) {
+    depth += nesting_of(list[at]);
+    if ((depth != 0 || list[at] != ",") && at + 1 < list.size()) continue;
+    names.push_back(declared_name(list.subspan(first, at + 1 - first)));
+    first = at + 1;
+  }
+  return names;
+}
+
 class Outliner {
  public:
   explicit Outliner(std::string_view source) : tokens_(tokens_of(source)) {}
@@ -41,7 +72,7 @@ class Outliner {
       const std::string& token = tokens_[next_];
       if (token != "{" && token != "}" && token != ";") {
         head_.push_back(token);
-        if (token == "(") skip_group("(", ")");
+        if (token == "(") skip_parentheses();
         continue;
       }
       if (token == "{") open_brace();
@@ -60,6 +91,13 @@ class Outliner {
       depth += tokens_[next_] == open ? 1 : tokens_[next_] == close ? -1 : 0;
       if (depth == 0) return;
     }
+  }
+
+  void skip_parentheses() {
+    const bool are_parameters = head_.size() > 1 && name_before("(") == &head_[head_.size() - 2];
+    const std::size_t first = next_ + 1;
+    skip_group("(", ")");
+    if (are_parameters) parameters_ = declared_names(std::span(tokens_).subspan(first, next_ - first));
   }
 
   void open_brace() {
@@ -87,6 +125,7 @@ class Outliner {
     if (name == nullptr || *name == "main") return;
     const bool on_device = has("__device__") && !has("__host__");
     add(has("__global__") ? Kind::Kernel : on_device ? Kind::DeviceFunction : Kind::HostFunction, *name);
+    found_.back().parameters = parameters_;
   }
 
   void add_variable() {
@@ -99,13 +138,35 @@ class Outliner {
 
   Tokens tokens_;
   std::size_t next_ = 0;
-  Tokens head_;  // of the declaration being read, with nothing after each '('
+  Tokens head_;                          // of the declaration being read, with nothing after each '('
+  std::vector<std::string> parameters_;  // of the function that it declares
   std::vector<std::string> scopes_;
   std::vector<Definition> found_;
 };
 
 }  // namespace
 
-std::vector<Definition> outline(std::string_view source) { return Outliner(source).read(); }
+std::vector<Definition> outline(const UserFiles& files) {
+  std::vector<Definition> all;
+  for (const auto& [path, text] : files.texts) std::ranges::move(Outliner(text).read(), std::back_inserter(all));
+  return all;
+}
+
+std::string without_arguments(const std::string& entry) { return std::string(trim(entry.substr(0, entry.find('<')))); }
+
+std::vector<Definition> definitions_of(const std::vector<Definition>& all, const std::string& entry) {
+  const std::string name = without_arguments(entry);
+  std::vector<Definition> found;
+  std::ranges::copy_if(all, std::back_inserter(found), [&](const Definition& one) { return one.name == name; });
+  return found;
+}
+
+std::vector<std::string> parameter_names(const std::vector<Definition>& all, const std::string& entry,
+                                         std::size_t count) {
+  const std::vector<Definition> found = definitions_of(all, entry);
+  const auto agrees = [&](const Definition& one) { return one.parameters == found.front().parameters; };
+  if (found.empty() || found.front().parameters.size() != count || !std::ranges::all_of(found, agrees)) return {};
+  return found.front().parameters;
+}
 
 }  // namespace mudarun::compile

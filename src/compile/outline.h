@@ -2,8 +2,9 @@
 
 #include <cstdint>
 #include <string>
-#include <string_view>
 #include <vector>
+
+#include "compile/scan_includes.h"
 
 namespace mudarun::compile {
 
@@ -13,10 +14,19 @@ struct Definition {
   Kind kind = Kind::HostFunction;
   std::string name;  // with its namespaces
   bool is_template = false;
+  std::vector<std::string> parameters{};  // a function's, by name; empty for one that has none
 };
 
-// What a source seems to define at namespace scope. It reads the text alone, macros unexpanded, so it serves only to
-// word an error that a compiler has found.
-std::vector<Definition> outline(std::string_view source);
+// What the user's files seem to define at namespace scope. It reads the text alone, macros unexpanded, so it serves
+// only for what compilers do not tell: parameters' names, and the likely cause of an error.
+std::vector<Definition> outline(const UserFiles& files);
+
+// "blur" for the entry "blur<float, 3>".
+std::string without_arguments(const std::string& entry);
+std::vector<Definition> definitions_of(const std::vector<Definition>& all, const std::string& entry);
+
+// Nothing unless the entry's definitions agree on them, and on their `count`, which is the compiler's.
+std::vector<std::string> parameter_names(const std::vector<Definition>& all, const std::string& entry,
+                                         std::size_t count);
 
 }  // namespace mudarun::compile

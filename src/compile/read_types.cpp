@@ -4,7 +4,7 @@
 #include <array>
 #include <sstream>
 
-#include "base/shape.h"
+#include "base/rounding.h"
 
 namespace mudarun::compile {
 namespace {
@@ -79,8 +79,6 @@ std::optional<Type> numbers_in(const Line& line) {
     default: return lanes_by_name(line.spelling);
   }
 }
-
-std::int64_t round_up(std::int64_t bytes, std::int64_t alignment) { return ceil_div(bytes, alignment) * alignment; }
 
 // Where the members start if each has its type's alignment, but for `raised`, which has the struct's. Nothing if that
 // gives the struct another size.

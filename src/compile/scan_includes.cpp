@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "compile/cpp_text.h"
 #include "compile/digest.h"
+#include "io/files.h"
 
 namespace mudarun::compile {
 namespace {

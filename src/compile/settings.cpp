@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "compile/process.h"
+#include "io/process.h"
 
 namespace mudarun::compile {
 namespace {

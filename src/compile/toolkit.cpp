@@ -3,14 +3,12 @@
 #include <dlfcn.h>
 #include <link.h>
 
-#include "compile/process.h"
+#include "io/process.h"
 
 namespace mudarun::compile {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr const char* kNvrtcName = "libnvrtc.so.13";
 
 #ifdef __aarch64__
 constexpr const char* kTarget = "targets/sbsa-linux";
@@ -44,8 +42,8 @@ fs::path ask_loader(const char* name) {
 }  // namespace
 
 Toolkit find_toolkit() {
-  std::vector<fs::path> roots = {environment("CUDA_HOME"), environment("CUDA_PATH"), root_of(find_program("nvcc")),
-                                 "/usr/local/cuda"};
+  std::vector<fs::path> roots = {environment_variable("CUDA_HOME"), environment_variable("CUDA_PATH"),
+                                 root_of(find_program("nvcc")), "/usr/local/cuda"};
   const std::vector<fs::path> library_folders = {"lib64", "lib", fs::path(kTarget) / "lib"};
   Toolkit toolkit;
   toolkit.nvrtc = first_with(roots, library_folders, kNvrtcName);

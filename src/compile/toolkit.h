@@ -5,6 +5,8 @@
 
 namespace mudarun::compile {
 
+inline constexpr const char* kNvrtcName = "libnvrtc.so.13";
+
 // The parts of the CUDA Toolkit on the machine that runs us. A part that is missing is empty.
 struct Toolkit {
   std::filesystem::path nvrtc;

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "compile/digest.h"
+#include "io/files.h"
 
 namespace mudarun::compile {
 namespace {

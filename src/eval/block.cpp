@@ -4,7 +4,6 @@
 #include <cstring>
 
 #include "base/convert.h"
-#include "base/scalar_math.h"
 #include "eval/elements.h"
 #include "ir/collapse.h"
 
@@ -14,8 +13,6 @@ namespace {
 using Kind = Op::Kind;
 
 constexpr std::int64_t kShortestRow = 24;
-
-std::int64_t floor_divide(std::int64_t a, std::int64_t b) { return math::op_floor_divide<math::i64>(a, b); }
 
 std::byte* thread_memory(std::size_t bytes) {
   thread_local std::vector<std::byte> memory;
@@ -85,7 +82,7 @@ Range BlockEvaluator::lanes_within(const Lanes& index, Range bounds) const {
   if (index.step == 0) return bounds.contains({index.base, index.base + 1}) ? all : Range{};
   const std::int64_t near = (index.step > 0 ? bounds.low : bounds.high - 1) - index.base;
   const std::int64_t far = (index.step > 0 ? bounds.high - 1 : bounds.low) - index.base;
-  return all.meet({-floor_divide(-near, index.step), floor_divide(far, index.step) + 1});
+  return all.meet({-floor_div(-near, index.step), floor_div(far, index.step) + 1});
 }
 
 template <class Map>
@@ -148,12 +145,12 @@ BlockEvaluator::Lanes BlockEvaluator::bend(OpId id) {
     return map_index(id, clamp);
   }
   const std::int64_t n = op.number;
-  const std::int64_t period = floor_divide(arg.base, n);
-  if (arg.linear && period == floor_divide(arg.base + arg.step * (count_ - 1), n)) {
+  const std::int64_t period = floor_div(arg.base, n);
+  if (arg.linear && period == floor_div(arg.base + arg.step * (count_ - 1), n)) {
     return op.kind == Kind::Quotient ? line(period, 0) : line(arg.base - period * n, arg.step);
   }
-  if (op.kind == Kind::Quotient) return map_index(id, [n](std::int64_t x) { return floor_divide(x, n); });
-  return map_index(id, [n](std::int64_t x) { return x >= 0 && x < n ? x : x - floor_divide(x, n) * n; });
+  if (op.kind == Kind::Quotient) return map_index(id, [n](std::int64_t x) { return floor_div(x, n); });
+  return map_index(id, [n](std::int64_t x) { return x >= 0 && x < n ? x : x - floor_div(x, n) * n; });
 }
 
 BlockEvaluator::Lanes BlockEvaluator::inside(OpId id) {

@@ -156,6 +156,15 @@ std::vector<const NodeSpecs*> NodeSpec::bodies() const {
       what);
 }
 
+const Text* NodeSpec::graph_used() const {
+  return std::visit(
+      [](const auto& node) -> const Text* {
+        if constexpr (requires { node.graph; }) return &node.graph;
+        return nullptr;
+      },
+      what);
+}
+
 Text Document::add_text(std::string option, std::string value) {
   const Source& source = sources.emplace_back(std::move(option), std::move(value));
   return {source.text(), {&source, 0}};

@@ -149,6 +149,8 @@ struct NodeSpec {
 
   // The lists of nodes inside it.
   std::vector<const NodeSpecs*> bodies() const;
+  // The graph that it calls, spawns or launches, or null.
+  const Text* graph_used() const;
 };
 
 // Calls `visit` on every node, those inside others too, in the order of the file.

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "graph/match_arguments.h"
 
 namespace mudarun {
 namespace {
@@ -55,21 +56,9 @@ void take_loops(Context& context, std::vector<Task>& tasks) {
 
 std::vector<const Expr*> match_arguments(const Builtin& builtin, const Expr& call) {
   const std::vector<Builtin::Parameter>& parameters = builtin.parameters;
-  std::vector<const Expr*> matched(parameters.size());
-  for (std::size_t at = 0; at < call.args.size(); ++at) {
-    const Expr& arg = call.args[at];
-    const bool named = arg.kind == Expr::Kind::Keyword;
-    const auto found = std::find_if(parameters.begin(), parameters.end(),
-                                    [&](const auto& parameter) { return parameter.name == arg.name; });
-    const std::size_t position = named ? static_cast<std::size_t>(found - parameters.begin()) : at;
-    if (position >= parameters.size()) {
-      fail(arg.where, "{} for {}", named ? "there is no parameter " + quote(arg.name) : "too many arguments",
-           builtin.signature());
-    }
-    if (matched[position] != nullptr)
-      fail(arg.where, "'{}' of {} is given twice", parameters[position].name, builtin.signature());
-    matched[position] = named ? arg.args.data() : &arg;
-  }
+  std::vector<std::string> names(parameters.size());
+  std::ranges::transform(parameters, names.begin(), &Builtin::Parameter::name);
+  std::vector<const Expr*> matched = match_arguments(call, names, builtin.signature());
   for (std::size_t at = 0; at < parameters.size(); ++at) {
     if (matched[at] == nullptr && !parameters[at].fallback)
       fail(call.where, "'{}' of {} is missing", parameters[at].name, builtin.signature());

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "graph/after_tokens.h"
 #include "graph/lower_work.h"
 #include "graph/scratch_pool.h"
 #include "ir/names.h"
@@ -29,7 +30,10 @@ class Scoped {
 class Lowering {
  public:
   Lowering(Environment& environment, const State& state, Program& program)
-      : environment_(environment), program_(program), context_(state, environment.registry, program.resources) {}
+      : environment_(environment),
+        program_(program),
+        context_(state, environment.registry, program.resources),
+        after_(environment) {}
 
   void lower_all(const std::string& name, std::span<const NodeSpec> nodes) {
     program_.graphs.push_back({name, {}});
@@ -42,13 +46,6 @@ class Lowering {
   }
 
  private:
-  // The nodes of one name that an `after` may mean.
-  struct Awaited {
-    std::int64_t first_element = 0;
-    std::vector<std::string> suffixes;
-    std::vector<std::int64_t> passes_begun;  // by the time of each
-  };
-
   ComputeGraph lower(std::span<const NodeSpec> nodes) {
     ComputeGraph graph;
     graph.nodes.reserve(nodes.size());
@@ -72,20 +69,20 @@ class Lowering {
   [[noreturn]] void refuse_size(const NodeSpec& node) const {
     fail(unrolling_.source != nullptr ? unrolling_ : node.where,
          "this loop must be unrolled, because its counter picks views or feeds a kernel, and would then pass the limit "
-         "of 1,000,000 nodes");
+         "of 1,000,000 nodes; a loop in 'run' is never unrolled");
   }
 
   void add(const NodeSpec& spec, ComputeGraph& graph) {
     count_node(spec);
     start(spec);
-    Node node{{Shared(Origin{context_.node, spec.kind, spec.where})}, Work{}, awaits(spec)};
+    Node node{{Shared(Origin{context_.node, spec.kind, spec.where})}, Work{}, after_.awaited_by(spec)};
     if (const auto* repeat = std::get_if<spec::Repeat>(&spec.what)) {
       const std::int64_t count = context_.count(repeat->count, "a count");
       if (!lower_as_loop(*repeat, count, node)) return unroll(spec, count, node.order, graph);
     } else {
       located(spec.where, [&] { lower_action(spec, node); });
     }
-    if (const std::optional<Access> token = announce(spec)) node.order.push_back(*token);
+    if (const std::optional<Access> token = after_.announce(spec, suffix_)) node.order.push_back(*token);
     graph.nodes.push_back(std::move(node));
   }
 
@@ -111,44 +108,6 @@ class Lowering {
     }
   }
 
-  std::vector<Access> awaits(const NodeSpec& spec) {
-    std::vector<Access> tokens;
-    for (const Text& name : spec.after) {
-      const std::string written = awaited_.contains(name.value) ? name.value : written_name(name.value);
-      const Awaited& nodes = awaited_[written];
-      const std::int64_t count = std::ssize(nodes.suffixes);
-      Range meant{0, count};
-      if (written != name.value) {
-        const auto pass = std::find(nodes.suffixes.begin(), nodes.suffixes.end(), name.value.substr(written.size()));
-        if (pass == nodes.suffixes.end())
-          fail(name.where, "'after' needs an earlier node, and none is named {}", quote(name.value));
-        meant = {pass - nodes.suffixes.begin(), pass - nodes.suffixes.begin() + 1};
-      } else if (count > 0) {
-        meant.low = first_in_this_pass(nodes);
-      }
-      if (!meant.empty())
-        tokens.push_back({kAfter, false, {{nodes.first_element + meant.low, nodes.first_element + meant.high}}});
-    }
-    return tokens;
-  }
-
-  // Within an unrolled loop a name means the nodes of the innermost open pass that has any.
-  std::int64_t first_in_this_pass(const Awaited& nodes) const {
-    const std::vector<std::int64_t>& begun = nodes.passes_begun;
-    const auto inner = std::upper_bound(open_passes_.begin(), open_passes_.end(), begun.back());
-    if (inner == open_passes_.begin()) return 0;
-    return std::lower_bound(begun.begin(), begun.end(), *std::prev(inner)) - begun.begin();
-  }
-
-  std::optional<Access> announce(const NodeSpec& spec) {
-    if (!environment_.is_awaited(spec.name)) return std::nullopt;
-    Awaited& nodes = awaited_[spec.name];
-    nodes.first_element = environment_.registry.element("node " + spec.name) << 32U;
-    nodes.suffixes.push_back(suffix_);
-    nodes.passes_begun.push_back(passes_begun_);
-    return token_access(kAfter, true, nodes.first_element + std::ssize(nodes.suffixes) - 1);
-  }
-
   std::vector<Counter> with_counter(const spec::Repeat& repeat, std::optional<std::int64_t> value,
                                     std::int64_t id) const {
     std::vector<Counter> counters = context_.counters;
@@ -160,14 +119,14 @@ class Lowering {
   bool lower_as_loop(const spec::Repeat& repeat, std::int64_t count, Node& node) {
     if (unrolled_.contains(&repeat)) return false;
     const std::int64_t id = program_.repeats++;
-    const auto before = std::tuple{made_, foreseen_, awaited_};
+    const auto before = std::tuple{made_, foreseen_, after_};
     try {
       const Scoped counters(context_.counters, with_counter(repeat, std::nullopt, id));
       node.action = Repeat{count, id, count > 0 ? lower(repeat.body) : ComputeGraph{}};
       return true;
     } catch (const NeedsUnrolling& need) {
       if (need.repeat != id) throw;
-      std::tie(made_, foreseen_, awaited_) = before;
+      std::tie(made_, foreseen_, after_) = before;
       unrolled_.insert(&repeat);
       return false;
     }
@@ -209,16 +168,16 @@ class Lowering {
           least_nodes(repeat, count) > limits::kNodes) {
         refuse_size(spec);
       }
-      const Scoped passes(open_passes_, open_passes_);
-      open_passes_.push_back(++passes_begun_);
+      after_.begin_pass();
       const Scoped counters(context_.counters, with_counter(repeat, pass, 0));
       const Scoped suffix(suffix_, fmt::format("{}[{}]", suffix_, pass));
       const Scoped weight(weight_, pass == 0 ? each_pass : 0);
       for (const NodeSpec& inner : repeat.body) add(inner, graph);
+      after_.end_pass();
     }
     for (Node& node : std::span(graph.nodes).subspan(first)) {
       node.order.insert(node.order.end(), order.begin(), order.end());
-      if (const std::optional<Access> token = announce(spec)) node.order.push_back(*token);
+      if (const std::optional<Access> token = after_.announce(spec, suffix_)) node.order.push_back(*token);
     }
   }
 
@@ -301,12 +260,9 @@ class Lowering {
   Context context_;
   std::vector<std::span<const NodeSpec>> pending_;  // the nodes of each of the program's graphs
   ScratchPool pool_;
-  std::map<std::string, Awaited> awaited_;
+  AfterTokens after_;
   std::set<const spec::Repeat*> unrolled_;
   std::string suffix_;  // "[2][0]" inside unrolled loops
-  // Passes of unrolled loops are numbered as they begin.
-  std::int64_t passes_begun_ = 0;
-  std::vector<std::int64_t> open_passes_;
   Location unrolling_;
   std::int64_t made_ = 0;
   // In the first pass of unrolled loops a node stands for `weight_` nodes to come, so the limit is seen early.

@@ -155,25 +155,25 @@ struct HostIo {
   bool operator==(const HostIo&) const = default;
 };
 
-// Rows of bytes in a buffer. Only planning makes the two tasks that use it.
-struct Region {
+// Bytes of a buffer. Only planning makes the two tasks that use them.
+struct PitchedRows {
   Access access;
   std::int64_t offset_bytes = 0;
   std::int64_t pitch_bytes = 0;
   std::int64_t rows_per_slice = 1;
 
-  bool operator==(const Region&) const = default;
+  bool operator==(const PitchedRows&) const = default;
 };
 
 struct Memcpy {
-  Region to, from;
+  PitchedRows to, from;
   Dim3 size;  // bytes in a row, rows, slices
 
   bool operator==(const Memcpy&) const = default;
 };
 
 struct Memset {
-  Region to;
+  PitchedRows to;
   std::int64_t width = 0;  // in elements of 1, 2 or 4 bytes
   std::int64_t rows = 1;
   Scalar value;

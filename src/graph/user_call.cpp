@@ -4,12 +4,13 @@
 #include "base/text.h"
 #include "graph/builtin.h"
 #include "graph/geometry.h"
+#include "graph/match_arguments.h"
 #include "graph/user_kernels.h"
 
 namespace mudarun {
 namespace {
 
-constexpr std::size_t kParameterAlignment = 16;
+constexpr std::int64_t kParameterAlignment = 16;
 constexpr std::int64_t kMostSharedBytes = std::int64_t{227} * 1024;
 constexpr std::int64_t kLargestCluster = 16;
 
@@ -110,27 +111,38 @@ class ArgumentBinder {
   std::vector<View> read_only_;
 };
 
+// One for each parameter, in their order.
+std::vector<const Expr*> arguments_for(const ModuleEntry& entry, const Expr& written) {
+  const std::size_t count = entry.parameters.size();
+  std::vector<std::string> names = entry.parameter_names;
+  std::vector<std::string> declarations;
+  declarations.reserve(count);
+  for (std::size_t at = 0; at < count; ++at)
+    declarations.emplace_back(trim(entry.parameters[at].spelling + " " + (names.empty() ? "" : names[at])));
+  const std::string signature = fmt::format("{}({})", written.name, join(declarations, ", "));
+  if (written.args.size() != count)
+    fail(written.where, "{} takes {} arguments, not {}", signature, count, written.args.size());
+  for (const Expr& arg : written.args) {
+    if (arg.kind == Expr::Kind::Keyword && names.empty())
+      fail(arg.where, "the source does not plainly name the parameters of {}; give them as a list, in order",
+           signature);
+  }
+  names.resize(count);
+  return match_arguments(written, names, signature);
+}
+
 void bind_arguments(UserCall& call, const Expr& written, const LaunchSpec& launch, Context& context,
                     const GraphFinder& find_graph) {
   const std::vector<CppType>& parameters = call.entry->parameters;
-  if (written.args.size() != parameters.size()) {
-    std::vector<std::string> types;
-    types.reserve(parameters.size());
-    for (const CppType& type : parameters) types.push_back(type.spelling);
-    fail(written.where, "{}({}) takes {} arguments, not {}", written.name, join(types, ", "), parameters.size(),
-         written.args.size());
-  }
+  const std::vector<const Expr*> arguments = arguments_for(*call.entry, written);
   std::vector<View> read_only;
   for (const Expr& listed : launch.read_only) read_only.push_back(view_of(context.view(listed), context.buffers()));
   ArgumentBinder binder(call, context, find_graph, read_only);
   for (std::size_t at = 0; at < parameters.size(); ++at) {
-    // Compilers do not report parameters' names, so a map of arguments is read in order.
-    const Expr& arg = written.args[at].kind == Expr::Kind::Keyword ? written.args[at].args.front() : written.args[at];
-    const std::size_t start =
-        (call.parameters.size() + kParameterAlignment - 1) / kParameterAlignment * kParameterAlignment;
+    const auto start = static_cast<std::size_t>(round_up(std::ssize(call.parameters), kParameterAlignment));
     call.starts.push_back(start);
     call.parameters.resize(start + static_cast<std::size_t>(parameters[at].size_bytes));
-    binder.bind(parameters[at], arg, start);
+    binder.bind(parameters[at], *arguments[at], start);
   }
   for (std::size_t at = 0; at < read_only.size(); ++at) {
     const bool passed = std::any_of(call.patches.begin(), call.patches.end(), [&](const UserCall::Patch& patch) {

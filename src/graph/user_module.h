@@ -64,7 +64,8 @@ struct CppType {
 };
 
 struct ModuleEntry {
-  std::vector<CppType> parameters;  // without a capture function's stream
+  std::vector<CppType> parameters;           // without a capture function's stream
+  std::vector<std::string> parameter_names;  // one for each, or none if the source does not show them
   // Of a kernel:
   std::string symbol;                // its name in the cubin
   std::int64_t most_threads = 1024;  // a block's, from __launch_bounds__

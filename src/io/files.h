@@ -2,10 +2,14 @@
 
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
 namespace mudarun {
+
+// Nothing unless `path` is a regular file that can be read.
+std::optional<std::string> read_bytes(const std::filesystem::path& path);
 
 // A text file as UTF-8 with "\n" line ends and no byte order mark, whichever way it was saved.
 // Throws Status::BadInput if it cannot be read or is larger than `most_bytes`.
@@ -21,8 +25,5 @@ void write_file(const std::filesystem::path& path, std::string_view contents);
 
 // Throws as write_file would if it is already plain that the file's folder cannot be made or written to.
 void check_writable(const std::filesystem::path& path);
-
-// For a process about to exit: removes what unfinished writes have put on disk, and lets no other write finish.
-void abandon_writes();
 
 }  // namespace mudarun

@@ -2,15 +2,14 @@
 #include <sys/stat.h>
 
 #include <charconv>
-#include <mutex>
 #include <optional>
 #include <random>
-#include <set>
 #include <utility>
 
 #include "base/error.h"
 #include "io/descriptor.h"
 #include "io/files.h"
+#include "io/leftovers.h"
 
 namespace mudarun {
 namespace {
@@ -21,18 +20,6 @@ using io::system_reason;
 
 constexpr mode_t kNewFileMode = 0666;
 constexpr const char* kOwnDescriptors = "/proc/self/fd";
-
-// Drafts get, change and lose their names under the mutex.
-struct Unfinished {
-  std::mutex mutex;
-  std::set<fs::path> names;
-  bool abandoned = false;
-};
-
-Unfinished& unfinished() {
-  static Unfinished instance;
-  return instance;
-}
 
 [[noreturn]] void cannot_write(const fs::path& path, const std::string& reason = system_reason()) {
   throw Error(Status::RunFailed, fmt::format("cannot write '{}': {}", path.string(), reason));
@@ -84,19 +71,17 @@ class Draft {
       file_ = Descriptor(open(folder_of(target_).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, kNewFileMode));
     }
     if (file_) return;
-    const auto lock = lock_names();
+    Leftovers leftovers;
+    leftovers.check_not_abandoned();
     const fs::path name = spare_name();
     file_ = Descriptor(open(name.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, kNewFileMode));
     if (!file_) cannot_write(path_);
-    remember(name);
+    leftovers.add(name_ = name);
   }
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
   ~Draft() {
-    if (name_.empty()) return;
-    const std::lock_guard lock(unfinished().mutex);
-    unlink(name_.c_str());
-    unfinished().names.erase(name_);
+    if (!name_.empty()) Leftovers().remove(name_);
   }
 
   const Descriptor& file() const { return file_; }
@@ -108,34 +93,22 @@ class Draft {
   }
 
   void finish() {
-    const auto lock = lock_names();
+    Leftovers leftovers;
+    leftovers.check_not_abandoned();
     if (name_.empty()) {
       if (link_as(target_)) return;
       // A link cannot replace a file.
       const fs::path name = spare_name();
       if (!link_as(name)) cannot_write(path_);
-      remember(name);
+      leftovers.add(name_ = name);
     }
     if (!file_.close() || rename(name_.c_str(), target_.c_str()) != 0) cannot_write(path_);
-    unfinished().names.erase(std::exchange(name_, {}));
+    leftovers.forget(std::exchange(name_, {}));
   }
 
  private:
-  std::unique_lock<std::mutex> lock_names() const {
-    std::unique_lock lock(unfinished().mutex);
-    if (unfinished().abandoned) {
-      throw Error(Status::Interrupted, fmt::format("interrupted before '{}' was written", path_.string()));
-    }
-    return lock;
-  }
-
   fs::path spare_name() const {
     return folder_of(target_) / fmt::format(".mudarun-{}-{:08x}", getpid(), std::random_device()());
-  }
-
-  void remember(const fs::path& name) {
-    name_ = name;
-    unfinished().names.insert(name);
   }
 
   bool link_as(const fs::path& name) const {
@@ -189,12 +162,6 @@ void check_writable(const fs::path& path) {
   while (!fs::exists(folder, ignored) && folder != folder_of(folder)) folder = folder_of(folder);
   if (!fs::is_directory(folder, ignored)) cannot_write(path, fmt::format("'{}' is not a folder", folder.string()));
   if (faccessat(AT_FDCWD, folder.c_str(), W_OK | X_OK, AT_EACCESS) != 0) cannot_write(path);
-}
-
-void abandon_writes() {
-  const std::lock_guard lock(unfinished().mutex);
-  unfinished().abandoned = true;
-  for (const fs::path& name : unfinished().names) unlink(name.c_str());
 }
 
 }  // namespace mudarun

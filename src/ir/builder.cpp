@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/scalar_math.h"
 #include "formula/number.h"
 
 namespace mudarun {
@@ -22,8 +21,6 @@ std::size_t hash_of(const Op& op) {
   for (const std::int64_t factor : op.factors) mix(factor);
   return hash;
 }
-
-std::int64_t floor_divide(std::int64_t a, std::int64_t b) { return math::op_floor_divide<math::i64>(a, b); }
 
 Range range_of(const std::vector<Op>& ops, const Linear& form) {
   Range range{form.constant, form.constant + 1};
@@ -137,7 +134,7 @@ OpId Builder::quotient(OpId index, std::int64_t divisor) {
   if (divisor == 1) return index;
   auto [whole, rest] = split_multiples(linear_form(ops(), index), divisor);
   const Range span = range_of(ops(), rest);
-  const Range range{floor_divide(span.low, divisor), floor_divide(span.high - 1, divisor) + 1};
+  const Range range{floor_div(span.low, divisor), floor_div(span.high - 1, divisor) + 1};
   if (range.size() == 1) {
     whole.constant = range.low;
   } else {
@@ -160,7 +157,7 @@ OpId Builder::remainder(OpId index, std::int64_t divisor) {
   }
   Linear rest = split_multiples(form, divisor).second;
   const Range span = range_of(ops(), rest);
-  if (const std::int64_t period = floor_divide(span.low, divisor); period == floor_divide(span.high - 1, divisor)) {
+  if (const std::int64_t period = floor_div(span.low, divisor); period == floor_div(span.high - 1, divisor)) {
     rest.constant -= period * divisor;
     return affine(rest);
   }

@@ -54,6 +54,13 @@ Linear address_of(const std::vector<Op>& ops, const std::vector<OpId>& index, co
   return index.size() == 1 ? linear_form(ops, index[0]) : flat_position(ops, index, buffer.shape);
 }
 
+std::int64_t step_along(const Loop& loop, const Linear& position, std::size_t axis) {
+  for (const auto& [term, factor] : position.terms) {
+    if (loop.ops[term].kind == Op::Kind::Axis && loop.ops[term].axes == 1U << axis) return factor;
+  }
+  return 0;
+}
+
 Loop collapse(const Loop& loop, const Buffers& buffers) {
   Loop flat = with_flat_indices(loop, buffers, Builder(loop.domain), {});
   const std::size_t walked = loop.domain.size() - (loop.reduces_rows ? 1 : 0);

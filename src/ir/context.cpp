@@ -55,9 +55,7 @@ Value Context::find(const std::string& name, Location where) {
 }
 
 BufferId Context::find_buffer(const Text& name) {
-  const BufferId id = buffer_named(state, name);
-  if (state.is_freed(id))
-    fail(name.where, "buffer {} has been freed; 'alloc' gives it memory again", quote(name.value));
+  const BufferId id = usable_buffer(state, name);
   resources.named_buffers.insert(id);
   return id;
 }

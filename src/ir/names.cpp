@@ -60,6 +60,13 @@ BufferId buffer_named(const State& state, const Text& name) {
   fail(name.where, "unknown buffer {}{}", quote(name.value), suggest(name.value, buffer_names(state)));
 }
 
+BufferId usable_buffer(const State& state, const Text& name) {
+  const BufferId id = buffer_named(state, name);
+  if (state.is_freed(id))
+    fail(name.where, "buffer {} has been freed; 'alloc' gives it memory again", quote(name.value));
+  return id;
+}
+
 void check_names(const Expr& formula, const State& state, const std::vector<std::string>& others) {
   const std::string& name = formula.name;
   if (formula.kind == Expr::Kind::Name && !state.buffer_ids.contains(name) && !state.param_ids.contains(name) &&

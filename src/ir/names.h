@@ -21,6 +21,8 @@ std::vector<std::string> names_in(const State& state);
 
 // Throws if there is none.
 BufferId buffer_named(const State& state, const Text& name);
+// Also throws if it has been freed.
+BufferId usable_buffer(const State& state, const Text& name);
 
 // Throws at the first name or function that means nothing, without evaluating anything. `others` are the counters and
 // locals in scope.

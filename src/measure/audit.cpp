@@ -11,7 +11,6 @@
 namespace mudarun {
 namespace {
 
-constexpr std::int64_t kGranule = 256;
 constexpr std::int64_t kSmallestGuard = std::int64_t{64} << 10U;
 constexpr std::int64_t kLargestGuard = std::int64_t{16} << 20U;
 // Once this much has been read back, only nodes that have not been looked at yet are.
@@ -81,8 +80,7 @@ class Auditor {
 
   void guard(BufferId id) {
     const Buffer& buffer = bound_.plan->buffers[id];
-    const std::int64_t margin =
-        std::clamp(ceil_div(buffer.bytes(), kGranule) * kGranule, kSmallestGuard, kLargestGuard);
+    const std::int64_t margin = std::clamp(in_granules(buffer.bytes()), kSmallestGuard, kLargestGuard);
     const std::int64_t bytes = buffer.bytes() + 2 * margin;
     const Memory memory = allocate_for("a guarded copy of " + quote(buffer.name), backend_, bytes, buffer.place);
     // Small floats, which adding to changes, and not the neighbours', so that a copy from guard to guard shows.

@@ -1,9 +1,6 @@
 #include "measure/silence.h"
 
 #include <fcntl.h>
-#include <unistd.h>
-
-#include <cstdio>
 
 namespace mudarun {
 namespace {
@@ -24,21 +21,9 @@ bool may_read_back(const Document& document) {
 
 }  // namespace
 
-Silence::Silence(const Document& document) {
+Silence::Silence(const Document& document)
+    : diversion_(io::Descriptor(open("/dev/null", O_WRONLY | O_CLOEXEC)).number()) {
   if (may_read_back(document)) stash_.emplace();
-  const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
-  if (nowhere < 0) return;
-  static_cast<void>(std::fflush(stdout));
-  saved_stdout_ = dup(STDOUT_FILENO);
-  dup2(nowhere, STDOUT_FILENO);
-  close(nowhere);
-}
-
-Silence::~Silence() {
-  if (saved_stdout_ < 0) return;
-  static_cast<void>(std::fflush(stdout));
-  dup2(saved_stdout_, STDOUT_FILENO);
-  close(saved_stdout_);
 }
 
 }  // namespace mudarun

@@ -2,8 +2,9 @@
 
 #include <optional>
 
-#include "compile/work_folder.h"
 #include "format/document.h"
+#include "io/diversion.h"
+#include "io/work_folder.h"
 #include "run/console.h"
 
 namespace mudarun {
@@ -12,15 +13,12 @@ namespace mudarun {
 class Silence {
  public:
   explicit Silence(const Document& document);
-  Silence(const Silence&) = delete;
-  Silence& operator=(const Silence&) = delete;
-  ~Silence();
 
   Console::Options console() const { return {.saves = stash_.has_value(), .stash = stash_ ? stash_->path() : ""}; }
 
  private:
-  std::optional<compile::WorkFolder> stash_;  // only for a file that may read back what it saves
-  int saved_stdout_ = -1;
+  std::optional<WorkFolder> stash_;  // only for a file that may read back what it saves
+  OutputDiversion diversion_;
 };
 
 }  // namespace mudarun

@@ -19,21 +19,21 @@ std::optional<Shape> steps_of(const Loop& loop, const Linear& address) {
 }
 
 // `extents` are innermost first, and with `spaced` start with a row of one element that the loop does not have.
-std::optional<Region> region_of(const Loop& loop, const Linear& address, const Shape& extents, bool spaced,
-                                Access access, std::int64_t bytes) {
+std::optional<PitchedRows> rows_of(const Loop& loop, const Linear& address, const Shape& extents, bool spaced,
+                                   Access access, std::int64_t bytes) {
   std::optional<Shape> steps = steps_of(loop, address);
   if (!steps) return std::nullopt;
   if (spaced) steps->insert(steps->begin(), 1);
   if ((*steps)[0] != 1) return std::nullopt;
   const std::int64_t pitch = extents.size() > 1 ? (*steps)[1] : extents[0];
   if (pitch < extents[0] || (extents.size() > 1 && pitch * bytes > kWidestPitch)) return std::nullopt;
-  Region region{std::move(access), address.constant * bytes, pitch * bytes, extents.size() > 1 ? extents[1] : 1};
-  if (extents.size() < 3) return region;
-  region.rows_per_slice = (*steps)[2] / pitch;
-  return (*steps)[2] % pitch == 0 && region.rows_per_slice >= extents[1] ? std::optional(region) : std::nullopt;
+  PitchedRows rows{std::move(access), address.constant * bytes, pitch * bytes, extents.size() > 1 ? extents[1] : 1};
+  if (extents.size() < 3) return rows;
+  rows.rows_per_slice = (*steps)[2] / pitch;
+  return (*steps)[2] % pitch == 0 && rows.rows_per_slice >= extents[1] ? std::optional(rows) : std::nullopt;
 }
 
-std::optional<Task> as_memset(const Op& value, Region to, const Dim3& size) {
+std::optional<Task> as_memset(const Op& value, PitchedRows to, const Dim3& size) {
   if (size[2] > 1) return std::nullopt;
   const std::int64_t bytes = size_bytes(value.type);
   Memset fill{std::move(to), size[0] / bytes, size[1], value.constant()};
@@ -79,11 +79,11 @@ std::optional<Task> as_memory_node(const Compute& compute, const Buffers& buffer
     if (options.updatable && !(flat && copies)) continue;
     if (!flat && !crosses && (options.mode == Mode::Optimized || extents[0] * bytes < kShortestRowBytes)) continue;
     const Dim3 size{extents[0] * bytes, flat ? 1 : extents[1], extents.size() > 2 ? extents[2] : 1};
-    std::optional<Region> to = region_of(loop, target, extents, spaced, {store.buffer, true, store.box}, bytes);
+    std::optional<PitchedRows> to = rows_of(loop, target, extents, spaced, {store.buffer, true, store.box}, bytes);
     if (!to) continue;
     if (!copies) return as_memset(value, std::move(*to), size);
-    if (auto from = region_of(loop, linear_form(loop.ops, load.args[0]), extents, spaced,
-                              {value.buffer, false, value.window}, bytes)) {
+    if (auto from = rows_of(loop, linear_form(loop.ops, load.args[0]), extents, spaced,
+                            {value.buffer, false, value.window}, bytes)) {
       return Memcpy{std::move(*to), std::move(*from), size};
     }
   }

@@ -78,7 +78,7 @@ std::string plain(std::string_view text) {
   std::size_t characters = 0;
   for (const char c : text) {
     const auto byte = static_cast<unsigned char>(c);
-    if ((byte & 0xC0U) != 0x80U && ++characters > kLongestText) return out + "…";
+    if (!continues_character(c) && ++characters > kLongestText) return out + "…";
     switch (c) {
       case '&': out += "&amp;"; break;
       case '<': out += "&lt;"; break;

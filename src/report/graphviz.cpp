@@ -5,10 +5,9 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "compile/digest.h"
-#include "compile/process.h"
-#include "compile/work_folder.h"
 #include "io/files.h"
+#include "io/process.h"
+#include "io/work_folder.h"
 
 namespace mudarun {
 
@@ -17,7 +16,7 @@ DrawingFile::DrawingFile(std::filesystem::path path)
   if (format_ == ".dot" || format_ == ".gv") return;
   if (format_ != ".svg" && format_ != ".png" && format_ != ".pdf")
     fail({}, "cannot draw to {}: the name must end in .dot, .svg, .png or .pdf", quote(path_.string()));
-  graphviz_ = compile::find_program("dot");
+  graphviz_ = find_program("dot");
   if (!graphviz_.empty()) return;
   throw Error(Status::RunFailed,
               fmt::format("drawing {} needs Graphviz, and there is no 'dot' on the PATH; install the package "
@@ -27,11 +26,11 @@ DrawingFile::DrawingFile(std::filesystem::path path)
 
 void DrawingFile::write(const std::string& dot) const {
   if (graphviz_.empty()) return write_file(path_, dot);
-  const compile::WorkFolder folder;
+  const WorkFolder folder;
   folder.write("graph.dot", dot);
-  const compile::Outcome outcome = compile::run_program(
-      {graphviz_.string(), "-T" + format_.substr(1), "-opicture", "graph.dot"}, folder.path(), folder.path());
-  const std::optional<std::string> picture = compile::read_bytes(folder.path() / "picture");
+  const Finished outcome = run_program({graphviz_.string(), "-T" + format_.substr(1), "-opicture", "graph.dot"},
+                                       folder.path(), folder.path());
+  const std::optional<std::string> picture = read_bytes(folder.path() / "picture");
   if (!outcome.ok || !picture) {
     throw Error(Status::RunFailed,
                 fmt::format("Graphviz could not draw {}:\n{}", quote(path_.string()), trim(outcome.log)));

@@ -55,7 +55,6 @@ void append_text(const ComputeGraph& graph, const Buffers& buffers, const std::s
 
 // Written piece by piece: a tree of a million nodes would take several times the memory of its text.
 void append_json(const ComputeGraph& graph, const Buffers& buffers, std::string& out) {
-  const auto compact = [](const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); };
   out += "\"nodes\": [";
   for (const Node& node : graph.nodes) {
     Json entry = {{"name", node.name()},
@@ -111,7 +110,7 @@ std::string plan_text(const std::vector<Program>& programs) {
 std::string plan_json(const std::vector<Program>& programs) {
   std::string out = "{\"version\": 1, \"graphs\": [";
   for (const Program& program : programs) {
-    const std::string name = Json(program.graphs.front().name).dump(-1, ' ', false, Json::error_handler_t::replace);
+    const std::string name = compact(program.graphs.front().name);
     out += fmt::format("{}{{\"name\": {},\n", &program == programs.data() ? "\n" : ",\n", name);
     append_json(program.graphs.front().graph, program.resources.buffers, out);
     out += '}';

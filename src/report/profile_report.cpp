@@ -47,10 +47,6 @@ std::string graph_text(const GraphProfile& graph, double copy_rate, std::size_t 
   return text;
 }
 
-std::string json_string(const std::string& text) {
-  return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
 }  // namespace
 
 std::string profile_text(const ProfileReport& report, bool every_node) {
@@ -93,7 +89,7 @@ std::string profile_trace(const ProfileReport& report) {
   int process = 0;
   for (const GraphProfile& graph : report.graphs) {
     events.push_back(fmt::format(R"({{"ph":"M","name":"process_name","pid":{},"args":{{"name":{}}}}})", ++process,
-                                 json_string(graph.name)));
+                                 compact(graph.name)));
     std::vector<double> free_from_us;
     for (const NodeSpan& span : graph.spans) {
       auto track = std::ranges::find_if(free_from_us, [&](double time) { return time <= span.start_us; });
@@ -102,7 +98,7 @@ std::string profile_trace(const ProfileReport& report) {
       const NodeProfile& node = graph.nodes[span.node];
       events.push_back(
           fmt::format(R"({{"ph":"X","name":{},"pid":{},"tid":{},"ts":{:.3f},"dur":{:.3f},"args":{{"critical":{}}}}})",
-                      json_string(node.name), process, 1000 * process + (track - free_from_us.begin()), span.start_us,
+                      compact(node.name), process, 1000 * process + (track - free_from_us.begin()), span.start_us,
                       span.length_us, node.critical));
     }
   }

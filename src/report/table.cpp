@@ -4,25 +4,20 @@
 
 #include <algorithm>
 
+#include "base/text.h"
+
 namespace mudarun {
-namespace {
-
-std::size_t letters_in(const std::string& text) {
-  return std::count_if(text.begin(), text.end(), [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; });
-}
-
-}  // namespace
 
 std::string Table::text() const {
   std::vector<std::string> lines(rows_.size() + 1);
   for (std::size_t column = 0; column < columns_.size(); ++column) {
     std::size_t width = 0;
-    for (const std::vector<std::string>& row : rows_) width = std::max(width, letters_in(row[column]));
+    for (const std::vector<std::string>& row : rows_) width = std::max(width, count_characters(row[column]));
     if (width == 0) continue;
-    width = std::max(width, letters_in(columns_[column].title));
+    width = std::max(width, count_characters(columns_[column].title));
     for (std::size_t line = 0; line < lines.size(); ++line) {
       const std::string& cell = line == 0 ? columns_[column].title : rows_[line - 1][column];
-      const std::string padding(width - letters_in(cell), ' ');
+      const std::string padding(width - count_characters(cell), ' ');
       lines[line] += (columns_[column].left ? cell + padding : padding + cell) + "  ";
     }
   }

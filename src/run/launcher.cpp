@@ -19,6 +19,15 @@ bool can_reuse(const Buffer& old, const Buffer& wanted) {
          std::equal((*old.contents)->data, (*old.contents)->data + old.bytes(), (*wanted.contents)->data);
 }
 
+Location first_user(const LaunchPlan& plan, BufferId id) {
+  for (const Step* step : plan.steps) {
+    std::vector<Access> accesses;
+    if (step->task() != nullptr) append_accesses(*step->task(), plan.buffers, accesses);
+    if (std::ranges::count(accesses, id, &Access::buffer) > 0) return step->origins.front()->where;
+  }
+  return {};
+}
+
 }  // namespace
 
 Launcher::Launcher(Runtime runtime, Lowered::Make make, PlanOptions options, GraphCounts* counts)
@@ -70,7 +79,7 @@ void Launcher::replan() {
     options_.host_control = refusal.what();
     return replan();
   } catch (const OutOfMemory& error) {
-    if (!optimizes_) throw error.at(lowered_.program().graphs.front().graph.nodes.front().origins.front()->where);
+    if (!optimizes_) throw;
     log::detail(fmt::format("running {} as it is written: optimised, {}", quote(lowered_.program().graphs.front().name),
                             error.message()));
     optimizes_ = false;
@@ -101,6 +110,14 @@ void Launcher::update_arguments(const std::vector<std::int64_t>& slots) {
   if (!update(bound, changed)) build(bound);
 }
 
+Memory Launcher::new_scratch(const LaunchPlan& plan, BufferId id) {
+  try {
+    return runtime_.storage.scratch(plan.buffers[id]);
+  } catch (const OutOfMemory& error) {
+    throw OutOfMemory(error.status(), first_user(plan, id), error.message());
+  }
+}
+
 void Launcher::bind(std::shared_ptr<const LaunchPlan> plan) {
   const Buffers& buffers = plan->buffers;
   auto bound = std::make_shared<BoundPlan>(
@@ -119,8 +136,7 @@ void Launcher::bind(std::shared_ptr<const LaunchPlan> plan) {
       address = runtime_.storage.address(id);
       continue;
     }
-    if (!scratch_.contains(id))
-      scratch_[id] = {buffers[id], lent_.contains(id) ? lent_[id] : runtime_.storage.scratch(buffers[id])};
+    if (!scratch_.contains(id)) scratch_[id] = {buffers[id], lent_.contains(id) ? lent_[id] : new_scratch(*plan, id)};
     address = scratch_[id].memory.get();
   }
   storage_version_ = runtime_.storage.version();

@@ -60,6 +60,7 @@ class Launcher {
   bool has_moved();
   void replan();
   void update_arguments(const std::vector<std::int64_t>& slots);
+  Memory new_scratch(const LaunchPlan& plan, BufferId id);
   void bind(std::shared_ptr<const LaunchPlan> plan);
   void build(std::shared_ptr<const BoundPlan> bound);
   bool update(const std::shared_ptr<const BoundPlan>& bound, const std::vector<std::size_t>& changed);

@@ -4,181 +4,10 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "graph/lower.h"
-#include "graph/text_template.h"
 #include "ir/names.h"
 #include "optimize/optimize.h"
-#include "run/expectations.h"
-#include "run/lowered.h"
-#include "run/script.h"
 
 namespace mudarun {
-namespace {
-
-// How much a rehearsal does before it leaves the rest to the run, in steps and in nodes lowered a second time.
-constexpr std::int64_t kRehearsalBudget = 5000;
-
-bool changes_state(const NodeSpecs& nodes) {
-  bool changes = false;
-  for_each_node(nodes, [&](const NodeSpec& node) { changes = changes || node.kind >= NodeKind::Set; });
-  return changes;
-}
-
-const Text* graph_used_by(const NodeSpec& node) {
-  return std::visit(
-      [](const auto& what) -> const Text* {
-        if constexpr (requires { what.graph; }) return &what.graph;
-        return nullptr;
-      },
-      node.what);
-}
-
-}  // namespace
-
-// Goes through the script without memory, for as long as its params and shapes do not depend on what buffers hold.
-class Model::Rehearsal final : public Script {
- public:
-  explicit Rehearsal(Model& model) : Script(model.environment_, model.declarations_.state), model_(model) {}
-
-  void run() {
-    try {
-      walk(model_.document().script);
-    } catch (const Unknowable&) {
-      if (changes_state(model_.document().script)) return;
-    }
-    check_end();
-  }
-
- private:
-  struct Unknowable {};
-
-  void spend(std::int64_t effort) {
-    if (in_loop_ > 0 && (spent_ += effort) > kRehearsalBudget) throw Unknowable{};
-  }
-
-  void follow(const void* key, const std::string& name, std::span<const NodeSpec> nodes) {
-    const auto [known, fresh] = lowered_.try_emplace(
-        key, [this, name, nodes](const State& at) { return lower(environment(), at, name, nodes); });
-    if (!known->second.follow(state()).lowered) return;
-    const Program& program = known->second.program();
-    std::int64_t count = 0;
-    for (const Program::Entry& entry : program.graphs) {
-      for_each_node_in(entry.graph, [&](const Node& node) {
-        ++count;
-        for (const Task& task : node.tasks()) check_task(node, task, program);
-      });
-    }
-    if (!fresh) spend(count);
-  }
-
-  void check_task(const Node& node, const Task& task, const Program& program) {
-    const Origin& origin = *node.origins.front();
-    if (std::holds_alternative<UserCall>(task) && !runs_on_host(task) && !model_.first_cuda_node_)
-      model_.first_cuda_node_ = origin;
-    const auto* io = std::get_if<HostIo>(&task);
-    if (io == nullptr || !io->data) return;
-    const Buffer& data = program.resources.buffers[*io->data];
-    std::string path;
-    for (const TextTemplate::Part& part : io->text.parts) path += part.literal + (part.value ? "0" : "");
-    const bool ends_known = !io->text.parts.back().literal.empty();
-    if (io->kind == HostIo::Kind::Save && ends_known)
-      located(origin.where, [&] { check_savable(path, data.type, data.shape); });
-  }
-
-  void note_state(const GraphSpec& graph, const std::shared_ptr<const State>& at) {
-    if (!model_.first_states_.emplace(&graph, at).second) return;
-    for_each_node(graph.nodes, [&](const NodeSpec& node) {
-      if (const Text* name = graph_used_by(node)) note_state(environment().graph_named(*name), at);
-    });
-  }
-
-  void note_state(const NodeSpec& node) {
-    const Text* name = graph_used_by(node);
-    const GraphSpec* graph = name != nullptr ? &environment().graph_named(*name) : nullptr;
-    if (graph != nullptr && !model_.first_states_.contains(graph)) note_state(*graph, std::make_shared<State>(state()));
-  }
-
-  void on_step(const NodeSpec& /*node*/) override { spend(1); }
-
-  void on_graph(const NodeSpec& node, const GraphSpec& graph) override {
-    if (node.kind != NodeKind::Launch && node.kind != NodeKind::Build) return;
-    note_state(node);
-    follow(&graph, graph.name.value, graph.nodes);
-  }
-
-  void on_node(const NodeSpec& node) override {
-    note_state(node);
-    follow(&node, node.name, {&node, 1});
-  }
-
-  Number fetch(const Expr& /*formula*/) override { throw Unknowable{}; }
-  void on_swap(BufferId /*first*/, BufferId /*second*/) override {}
-
-  void on_lifetime(const NodeSpec& node, BufferId id, const Shape& old, const Shape& /*wanted*/) override {
-    if (node.kind != NodeKind::Resize) return;
-    check(node.where,
-          [&](Context& context) { lower_resize(context, std::get<spec::Lifetime>(node.what), id, old, std::nullopt); });
-  }
-
-  // Runs a loop that is too long or depends on buffers only as far as need be, if it leaves the state as it is.
-  void rehearse(const NodeSpecs& body, const std::function<void()>& run) {
-    ++in_loop_;
-    try {
-      run();
-    } catch (const Unknowable&) {
-      if (changes_state(body)) throw;
-    }
-    --in_loop_;
-  }
-
-  void run_repeat(const NodeSpec& node, const spec::Repeat& repeat, std::int64_t count) override {
-    const bool varies = repeat.counter || changes_state(repeat.body);
-    rehearse(repeat.body, [&] { Script::run_repeat(node, repeat, varies ? count : std::min<std::int64_t>(count, 1)); });
-  }
-
-  void run_while(const NodeSpec& node, const spec::While& loop) override {
-    if (changes_state(loop.body) && known_number(loop.condition, "a condition"))
-      return rehearse(loop.body, [&] { Script::run_while(node, loop); });
-    const std::optional<Number> holds = known_number(loop.condition, "a condition");
-    if (node.kind == NodeKind::While && holds && !holds->truth()) return;
-    walk(loop.body);
-    if (changes_state(loop.body)) throw Unknowable{};
-  }
-
-  void run_if(const spec::If& branch) override {
-    if (known_number(branch.condition, "a condition")) return Script::run_if(branch);
-    for (const NodeSpecs* nodes : {&branch.then, &branch.otherwise}) {
-      walk(*nodes);
-      if (changes_state(*nodes)) throw Unknowable{};
-    }
-  }
-
-  void check(Location where, const std::function<void(Context&)>& make) {
-    lower_formulas(environment(), state(), {"", NodeKind::Compute, where}, make);
-  }
-
-  void check_end() {
-    const Document& document = model_.document();
-    for (const ExpectationSpec& expectation : document.expectations) {
-      check(expectation.where, [&](Context& context) { lower_expectation(expectation, context); });
-    }
-    for (const Expr& formula : model_.prints_)
-      check(formula.where, [&](Context& context) { context.evaluate(formula); });
-    for (const BufferSpec& spec : document.buffers) {
-      for (const PathSpec& path : spec.saves) {
-        check(path.text.where, [&](Context& context) {
-          const Buffer& buffer = state().buffers[context.find_buffer({spec.name.value, path.text.where})];
-          const TextTemplate text = lower_template(context, path.text);
-          if (text.parts.size() == 1) check_savable(text.parts[0].literal, buffer.type, buffer.shape);
-        });
-      }
-    }
-  }
-
-  Model& model_;
-  std::map<const void*, Lowered> lowered_;
-  std::int64_t spent_ = 0;
-  int in_loop_ = 0;
-};
 
 Model::Model(std::unique_ptr<Document> file, const Builtins& builtins, ModuleCompiler& compiler, const Machine& machine,
              std::vector<Expr> prints)
@@ -193,10 +22,10 @@ Model::Model(std::unique_ptr<Document> file, const Builtins& builtins, ModuleCom
     refuse_temps(formula, state, "--print");
   }
   lower_formulas(environment_, state, {}, [&](Context& context) { lower_inits(*document_, context); });
-  Rehearsal(*this).run();
+  foresight_ = rehearse(environment_, state, prints_);
   std::set<std::string> used;
   const auto note = [&](const NodeSpec& node) {
-    if (const Text* name = graph_used_by(node)) used.insert(name->value);
+    if (const Text* name = node.graph_used()) used.insert(name->value);
   };
   for_each_node(document_->script, note);
   for (const GraphSpec& graph : document_->graphs) for_each_node(graph.nodes, note);
@@ -220,8 +49,8 @@ std::vector<Program> Model::programs_to_show(Mode mode) {
 }
 
 Program Model::lower_graph(const GraphSpec& graph, Mode mode) {
-  const auto reached = first_states_.find(&graph);
-  const State& state = reached != first_states_.end() ? *reached->second : declarations_.state;
+  const auto reached = foresight_.first_states.find(&graph);
+  const State& state = reached != foresight_.first_states.end() ? *reached->second : declarations_.state;
   Program program = lower(environment_, state, graph.name.value, graph.nodes);
   if (mode == Mode::Optimized) optimize(program);
   return program;

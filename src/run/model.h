@@ -1,10 +1,10 @@
 #pragma once
 
-#include <map>
 #include <memory>
 
 #include "graph/compute_graph.h"
 #include "run/declarations.h"
+#include "run/rehearsal.h"
 
 namespace mudarun {
 
@@ -24,18 +24,14 @@ class Model {
   Program lower_graph(const GraphSpec& graph, Mode mode);
   // Every graph in that way, with its edges inferred.
   std::vector<Program> programs_to_show(Mode mode);
-  // A node of the user's CUDA code that the script reaches, if there is one.
-  const std::optional<Origin>& first_cuda_node() const { return first_cuda_node_; }
+  const std::optional<Origin>& first_cuda_node() const { return foresight_.first_cuda_node; }
 
  private:
-  class Rehearsal;
-
   std::unique_ptr<Document> document_;
   Environment environment_;
   Declarations declarations_;
   std::vector<Expr> prints_;
-  std::map<const GraphSpec*, std::shared_ptr<const State>> first_states_;
-  std::optional<Origin> first_cuda_node_;
+  Foresight foresight_;
 };
 
 }  // namespace mudarun

@@ -138,18 +138,15 @@ void Script::set(const Binding& binding) {
 }
 
 void Script::swap(const NodeSpec& node, const spec::Swap& swap) {
-  const auto [first, second] = with_context([&](Context& context) {
-    return std::pair{context.find_buffer(swap.first), context.find_buffer(swap.second)};
-  });
+  const BufferId first = usable_buffer(state_, swap.first);
+  const BufferId second = usable_buffer(state_, swap.second);
   check_swap(state_.buffers, first, second, swap.second.where);
   if (state_.buffers[first].place == state_.buffers[second].place) return on_swap(first, second);
   on_node(node);
 }
 
 void Script::change_lifetime(const NodeSpec& node, const spec::Lifetime& change) {
-  const BufferId id = node.kind == NodeKind::Alloc
-                          ? buffer_named(state_, change.buffer)
-                          : with_context([&](Context& context) { return context.find_buffer(change.buffer); });
+  const BufferId id = (node.kind == NodeKind::Alloc ? buffer_named : usable_buffer)(state_, change.buffer);
   const Shape old = state_.buffers[id].shape;
   const Shape wanted = change.shape ? extents(*change.shape) : old;
   Shape& shape = state_.buffers[id].shape;

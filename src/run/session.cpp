@@ -2,10 +2,8 @@
 
 #include <utility>
 
-#include "backend/host_task.h"
 #include "base/text.h"
 #include "graph/lower.h"
-#include "graph/text_template.h"
 
 namespace mudarun {
 namespace {
@@ -186,53 +184,6 @@ Number Session::fetch(const Expr& formula) {
       Scalar::read(bound.plan->buffers[probe.result].type, bound.addresses[static_cast<std::size_t>(probe.result)]));
 }
 
-void Session::on_swap(BufferId first, BufferId second) {
-  order_.join();
-  storage_.swap(first, second);
-}
-
-void Session::move_to(BufferId id, std::int64_t capacity, std::int64_t kept, Location where) {
-  if (capacity == storage_.capacity(id)) return;
-  finish();
-  const Memory old = storage_.replace(id, capacity, where);
-  if (old) backend_.copy(storage_.address(id), old.get(), kept * size_bytes(state().buffers[id].type));
-}
-
-void Session::resize(const NodeSpec& node, BufferId id, const Shape& old) {
-  const Buffer& buffer = state().buffers[id];
-  if (buffer.shape == old) return;
-  finish();
-  const std::int64_t capacity = std::max(storage_.capacity(id), count_of(buffer.shape));
-  // While only the first extent changes, every element keeps its place in memory.
-  const bool in_place = std::equal(old.begin() + 1, old.end(), buffer.shape.begin() + 1);
-  if (in_place) move_to(id, capacity, count_of(old), node.where);
-  storage_.address(id);
-  const Memory earlier = in_place ? nullptr : storage_.replace(id, capacity, node.where);
-  run_once(node.where, [&](Context& context, Launcher& launcher) {
-    std::optional<BufferId> source;
-    if (earlier) {
-      source = context.scratch(buffer.type, old);
-      context.resources.buffers[*source].place = buffer.place;
-      launcher.lend(*source, earlier);
-    }
-    lower_resize(context, std::get<spec::Lifetime>(node.what), id, old, source);
-  });
-}
-
-void Session::on_lifetime(const NodeSpec& node, BufferId id, const Shape& old, const Shape& wanted) {
-  switch (node.kind) {
-    case NodeKind::Resize: return resize(node, id, old);
-    case NodeKind::Reserve:
-      return move_to(id, std::max(storage_.capacity(id), count_of(wanted)), count_of(old), node.where);
-    case NodeKind::Shrink: return move_to(id, count_of(old), count_of(old), node.where);
-    case NodeKind::Clear: return order_.join();
-    default:
-      finish();
-      storage_.release(id);
-      if (node.kind == NodeKind::Alloc) storage_.replace(id, count_of(wanted), node.where);
-  }
-}
-
 std::unique_ptr<Launcher> Session::run_once(Location where, const Formulas& make) {
   std::unique_ptr<Launcher> once;
   const auto lower_them = [&](const State& at) {
@@ -245,78 +196,6 @@ std::unique_ptr<Launcher> Session::run_once(Location where, const Formulas& make
   once->launch(kDefaultStream);
   finish();
   return once;
-}
-
-std::vector<Array> Session::evaluate(Location where, const MakeValues& make) {
-  std::vector<BufferId> results;
-  const std::unique_ptr<Launcher> once = run_once(where, [&](Context& context, Launcher&) {
-    for (const Value& value : make(context)) results.push_back(context.materialize(value).reads.front());
-  });
-  std::vector<Array> arrays;
-  arrays.reserve(results.size());
-  for (const BufferId id : results)
-    arrays.push_back(read(once->bound()->addresses[static_cast<std::size_t>(id)], once->bound()->plan->buffers[id]));
-  return arrays;
-}
-
-Array Session::read(const std::byte* address, const Buffer& buffer) {
-  Array array(buffer.type, buffer.shape);
-  backend_.copy(array->data, address, array->bytes());
-  return array;
-}
-
-Array Session::read(BufferId id) { return read(storage_.address(id), state().buffers[id]); }
-
-void Session::save_buffers() {
-  for (const BufferSpec& spec : model_.document().buffers) {
-    for (const PathSpec& path : spec.saves) {
-      TextTemplate text;
-      BufferId id{};
-      const std::unique_ptr<Launcher> once = run_once(path.text.where, [&](Context& context, Launcher&) {
-        id = context.find_buffer({spec.name.value, path.text.where});
-        text = lower_template(context, path.text);
-      });
-      const std::string name =
-          render(text, [&](BufferId value) { return bindings_of(*once->bound(), backend_.failures()).array(value); });
-      const Buffer& buffer = state().buffers[id];
-      const std::optional<Array> copy =
-          backend_.kind() == "cpu" || buffer.place == Place::Host ? std::nullopt : std::optional(read(id));
-      located(path.text.where, [&] {
-        console_.write(path.from_command_line ? std::filesystem::path(name) : console_.options.out_dir / name,
-                       copy ? **copy : ArrayRef{buffer.type, buffer.shape, storage_.address(id)});
-      });
-    }
-  }
-}
-
-void Session::print_formulas() {
-  for (const Expr& formula : model_.prints()) {
-    TextTemplate text;
-    const std::unique_ptr<Launcher> once = run_once(formula.where, [&](Context& context, Launcher&) {
-      text = lower_template(context, {formula.where, {{"", formula}, {}}});
-    });
-    console_.print(
-        render(text, [&](BufferId value) { return bindings_of(*once->bound(), backend_.failures()).array(value); }));
-  }
-}
-
-std::vector<Verdict> Session::check_expectations() {
-  const auto stored = [&](const std::string& path, Type type, const Shape& shape) {
-    // A .npy or .png keeps its own type. Text is read as the value's floats, so that the digits written for them match.
-    const std::string extension = lower_case(std::filesystem::path(path).extension().string());
-    const bool stated = extension == ".bin" || (extension.ends_with("sv") && (is_float(type) || size_bytes(type) == 8));
-    const std::unique_ptr<ArrayFile> file =
-        open_array(console_.path_to_read(path), {stated ? std::optional(type) : std::nullopt, shape});
-    Array array(file->type(), file->shape());
-    file->read_into(array->data);
-    return array;
-  };
-  std::vector<Verdict> verdicts;
-  for (const ExpectationSpec& expectation : model_.document().expectations) {
-    verdicts.push_back(check_expectation(
-        expectation, [&](Location where, const MakeValues& make) { return evaluate(where, make); }, stored));
-  }
-  return verdicts;
 }
 
 }  // namespace mudarun

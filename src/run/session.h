@@ -63,6 +63,7 @@ class Session : public Script {
   // Runs formulas to their end, and hands back their launcher, whose scratch holds any results.
   std::unique_ptr<Launcher> run_once(Location where, const Formulas& make);
   Array read(const std::byte* address, const Buffer& buffer);
+  std::string fill_in(const Template& text);
   void move_to(BufferId id, std::int64_t capacity, std::int64_t kept, Location where);
   void resize(const NodeSpec& node, BufferId id, const Shape& old);
   void watch_loop(const NodeSpec& loop, std::int64_t passes, const std::function<void()>& run);

@@ -10,7 +10,6 @@ namespace {
 
 constexpr std::int64_t kSlabBytes = std::int64_t{1} << 18U;
 constexpr std::int64_t kLargestInSlab = kSlabBytes / 16;
-constexpr std::int64_t kGranule = 256;
 // Asking how much is free takes longer than a small allocation does.
 constexpr std::int64_t kLargeBytes = std::int64_t{64} << 20U;
 
@@ -38,10 +37,14 @@ Memory Storage::allocate(std::int64_t bytes, Place place, const std::string& own
   Memory memory =
       bytes < kLargeBytes || bytes <= backend_.free_bytes(place) ? backend_.allocate(bytes, place) : nullptr;
   if (memory) return memory;
+  const std::string_view pool = place == Place::Host || backend_.kind() == "cpu" ? "host" : "GPU";
+  const std::int64_t free = backend_.free_bytes(place);
+  // What is free may lie in pieces, or have gone to another process meanwhile.
   throw OutOfMemory(Status::BadInput, where,
-                    fmt::format("{} needs {}, which is beyond the {} of free {} memory", owner, format_bytes(bytes),
-                                format_bytes(backend_.free_bytes(place)),
-                                place == Place::Host || backend_.kind() == "cpu" ? "host" : "GPU"));
+                    bytes <= free
+                        ? fmt::format("the {} has no room for {}, which needs {}", pool, owner, format_bytes(bytes))
+                        : fmt::format("{} needs {}, which is beyond the {} of free {} memory", owner,
+                                      format_bytes(bytes), format_bytes(free), pool));
 }
 
 std::byte* Storage::address(BufferId id) {
@@ -72,8 +75,8 @@ void Storage::swap(BufferId first, BufferId second) {
 }
 
 Memory Storage::scratch(const Buffer& buffer) {
-  const std::int64_t bytes = std::max<std::int64_t>(ceil_div(buffer.bytes(), kGranule), 1) * kGranule;
-  const std::string owner = "a formula's scratch";
+  const std::int64_t bytes = in_granules(buffer.bytes());
+  const std::string owner = "this node's scratch";
   Memory memory;
   if (bytes > kLargestInSlab) {
     memory = allocate(bytes, buffer.place, owner, {});

@@ -1,12 +1,12 @@
 import unittest
 from pathlib import Path
 
-from end_to_end import MUDARUN, ROOT, ProgramTest, compiles_cuda, has_gpu
+from end_to_end import GRAPHS, MUDARUN, ProgramTest, compiles_cuda, has_gpu
 from run_cases import Runner
 
 CASES = Path(__file__).parent
 # The other workloads are too large by default to be tests.
-WORKLOADS = [file for file in (ROOT / "graphs" / "bench").glob("*.yaml") if file.stem not in ("saxpy", "options")]
+WORKLOADS = [file for file in (GRAPHS / "bench").glob("*.yaml") if file.stem not in ("saxpy", "options")]
 
 
 def holds_cuda(file):

@@ -2,7 +2,7 @@ import csv
 import json
 from xml.etree import ElementTree
 
-from measuring import GRAPHS, CommandTest
+from end_to_end import GRAPHS, DeviceTest
 
 SCALE = """
     params: {n: 1000, a: 2.0}
@@ -15,7 +15,7 @@ SCALE = """
 """
 
 
-class Bench(CommandTest):
+class Bench(DeviceTest):
     command = ["bench", "--budget", "0.01"]
 
     def baseline(self, report=None, **changes):

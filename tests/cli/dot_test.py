@@ -3,9 +3,8 @@ import os
 import xml.etree.ElementTree as ElementTree
 from unittest import mock
 
-from end_to_end import ROOT, ProgramTest, compiles_cuda
+from end_to_end import GRAPHS, ProgramTest, compiles_cuda
 
-GRAPHS = ROOT / "graphs"
 SVG = "{http://www.w3.org/2000/svg}"
 
 GROUPED = """

@@ -1,23 +1,12 @@
 """The examples in graphs/ check their own results."""
 import json
 
-from end_to_end import NEEDS_GPU, ROOT, ProgramTest, has_gpu
+from end_to_end import GRAPHS, NEEDS_GPU, DeviceTest
 
-GRAPHS = ROOT / "graphs"
 EXAMPLES = sorted(GRAPHS.glob("*.yaml"))
 
 
-class OnCpu(ProgramTest):
-    device = "cpu"
-
-    def setUp(self):
-        if self.device == "cuda" and not has_gpu():
-            self.skipTest("no GPU")
-        super().setUp()
-
-    def call(self, example, *options, status=0):
-        return self.mudarun(example, "--device", self.device, *options, status=status)
-
+class OnCpu(DeviceTest):
     def test_every_example_meets_its_expectations_in_every_mode(self):
         self.assertIn(GRAPHS / "heat.yaml", EXAMPLES)
         for example in EXAMPLES:
@@ -27,7 +16,7 @@ class OnCpu(ProgramTest):
                 continue
             for mode in ("stream", "graph", "optimized"):
                 with self.subTest(example=example.name, mode=mode):
-                    expectations = json.loads(self.call(example, "--mode", mode, "--json", "-").stdout)["expectations"]
+                    expectations = self.report(example, "--mode", mode)["expectations"]
                     self.assertTrue(expectations and all(each["ok"] for each in expectations))
 
     def test_frames_go_under_the_out_dir(self):

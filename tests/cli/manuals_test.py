@@ -7,9 +7,8 @@ import unittest
 import jsonschema
 import yaml
 
-from end_to_end import MUDARUN, NEEDS_GPU, ROOT, ProgramTest, has_gpu
+from end_to_end import GRAPHS, MUDARUN, NEEDS_GPU, ROOT, ProgramTest, has_gpu
 
-GRAPHS = ROOT / "graphs"
 MANUALS = [ROOT / "README.md", GRAPHS / "README.md", ROOT / "kernels/README.md"]
 
 

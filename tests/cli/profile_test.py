@@ -1,6 +1,6 @@
 import json
 
-from measuring import GRAPHS, CommandTest
+from end_to_end import GRAPHS, DeviceTest
 
 DIAMOND = """
     buffers:
@@ -18,7 +18,7 @@ DIAMOND = """
 HEAVY = 'heavy "é"'
 
 
-class Profile(CommandTest):
+class Profile(DeviceTest):
     command = ["profile"]
 
     def nodes(self, graph, *options):

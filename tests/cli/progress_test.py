@@ -5,7 +5,7 @@ import select
 import subprocess
 import time
 
-from end_to_end import MUDARUN, ProgramTest, has_gpu
+from end_to_end import MUDARUN, DeviceTest
 
 CLEAR = "\r\033[K"
 BUFFERS = "buffers: {x: {shape: 1000}}\n"
@@ -16,14 +16,7 @@ PRINTING = BUFFERS + """run:
 TIME_LEFT = r"long: \d+%, [\d hmins]+ left"
 
 
-class OnCpu(ProgramTest):
-    device = "cpu"
-
-    def setUp(self):
-        if self.device == "cuda" and not has_gpu():
-            self.skipTest("no GPU")
-        super().setUp()
-
+class OnCpu(DeviceTest):
     def watch(self, graph, until, *options, seconds=60):
         """What a terminal gets until it matches the pattern or the time is up."""
         ours, theirs = pty.openpty()

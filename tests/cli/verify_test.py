@@ -1,11 +1,11 @@
 import subprocess
 
-from measuring import GRAPHS, PROGRAM, CommandTest
+from end_to_end import GRAPHS, MUDARUN, DeviceTest
 
 NEEDS_GPU = 5
 
 
-class Verify(CommandTest):
+class Verify(DeviceTest):
     command = ["verify"]
     place, kind, function, launch = "host", "host", "void", ""
 
@@ -112,7 +112,7 @@ class Verify(CommandTest):
         self.assertTrue(examples)
         for path in examples:
             with self.subTest(path.name):
-                done = subprocess.run([PROGRAM, "verify", path, "--device", self.device, "--repeat", "1"],
+                done = subprocess.run([MUDARUN, "verify", path, "--device", self.device, "--repeat", "1"],
                                       cwd=self.folder, capture_output=True, text=True)
                 self.assertIn(done.returncode, (0, NEEDS_GPU) if self.device == "cpu" else (0,),
                               done.stdout + done.stderr)

@@ -4,7 +4,7 @@
 #include <mutex>
 
 #include "backend/cpu/cpu_backend.h"
-#include "compile/process.h"
+#include "io/process.h"
 #include "support/kernels_of.h"
 #include "support/random_graph.h"
 #include "support/run_text.h"
@@ -58,11 +58,11 @@ class EmulatedGpu final : public CpuBackend {
     }
     if (names.empty()) return;
     const std::string library = (folder_.path() / (names.front() + ".so")).string();
-    const compile::Outcome result = compile::run_program(
-        {compile::find_program("g++").string(), "-std=c++20", "-w", "-shared", "-fPIC", "-fno-gnu-unique",
-         "-fno-strict-aliasing", "-fsanitize=undefined", "-fno-sanitize-recover=all",
-         folder_.write("kernels.cpp", source).string(), "-o", library},
-        folder_.path(), folder_.path());
+    const Finished result =
+        run_program({find_program("g++").string(), "-std=c++20", "-w", "-shared", "-fPIC", "-fno-gnu-unique",
+                     "-fno-strict-aliasing", "-fsanitize=undefined", "-fno-sanitize-recover=all",
+                     folder_.write("kernels.cpp", source).string(), "-o", library},
+                    folder_.path(), folder_.path());
     void* loaded = dlopen(library.c_str(), RTLD_NOW);
     REQUIRE_MESSAGE(loaded != nullptr, result.log);
     for (const std::string& name : names)

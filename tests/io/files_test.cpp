@@ -10,6 +10,7 @@
 
 #include "io/arrays.h"
 #include "io/descriptor.h"
+#include "io/leftovers.h"
 
 using namespace mudarun;
 using namespace mudarun::test;
@@ -113,7 +114,7 @@ TEST_CASE("an_unfinished_write_leaves_the_earlier_file_and_nothing_else") {
     });
   };
   CHECK(stopped_by([](const Append&) { fail({}, "no more"); }) == "exit 2: no more");
-  CHECK(stopped_by([](const Append&) { abandon_writes(); }) == "exit 130: interrupted before 'a' was written");
+  CHECK(stopped_by([](const Append&) { Leftovers().abandon(); }) == "exit 130: interrupted");
   CHECK(stopped_by([](const Append& append) {
           const rlimit room = {1000, 1000};
           setrlimit(RLIMIT_FSIZE, &room);

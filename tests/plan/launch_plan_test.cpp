@@ -71,6 +71,18 @@ TEST_CASE("what_cuda_forbids_is_left_to_the_host_with_a_reason") {
   CHECK(fallbacks_of("  main:\n    - compute: n += 1\n    - {spawn: main, when: n < 9}\n").empty());
 }
 
+TEST_CASE("no_conditional_node_stands_beside_a_launch_from_the_device") {
+  const std::string loop = "    - {name: loop, while: n > 0, do: [{compute: n -= 1}]}\n";
+  const std::string other = "  other:\n    - compute: u += 1\n";
+  CHECK((fallbacks_of("  main:\n" + loop + "    - {name: go, spawn: other}\n" + other) ==
+         std::vector<std::string>{"go: 'loop' is a loop or branch, beside which the device cannot launch a graph"}));
+  if constexpr (MUDARUN_HAS_CUDA != 0) {
+    CHECK((fallbacks_of("  main:\n" + loop + "    - {kernel: k(other), grid: 1}\n" + other +
+                        "kernels: {k: {code: '__global__ void k(cudaGraphExec_t) {}'}}\n") ==
+           std::vector<std::string>{"loop: a kernel may launch a graph, which hangs beside a conditional node"}));
+  }
+}
+
 TEST_CASE("no_conditional_node_of_a_random_graph_holds_what_cuda_forbids") {
   int conditionals = 0;
   int forbidden = 0;

@@ -11,8 +11,6 @@
 namespace mudarun {
 namespace {
 
-constexpr std::size_t kAlignment = 256;
-
 class CpuMarker final : public Marker {
  public:
   bool reached() const override { return true; }
@@ -132,11 +130,11 @@ std::string CpuBackend::description() const {
 
 Memory CpuBackend::allocate(std::int64_t bytes, Place /*place*/) {
   // calloc leaves large blocks untouched until they are used.
-  std::size_t room = static_cast<std::size_t>(bytes) + 2 * kAlignment;
+  auto room = static_cast<std::size_t>(in_granules(bytes) + kGranuleBytes);
   void* start = std::calloc(room, 1);
   if (start == nullptr) return nullptr;
   const std::shared_ptr<void> owner(start, std::free);
-  return {owner, static_cast<std::byte*>(std::align(kAlignment, 1, start, room))};
+  return {owner, static_cast<std::byte*>(std::align(kGranuleBytes, 1, start, room))};
 }
 
 void CpuBackend::copy(void* to, const void* from, std::int64_t bytes) {

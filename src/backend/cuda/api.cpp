@@ -1,8 +1,7 @@
 #include "backend/cuda/api.h"
 
-#include <cstdlib>
-
 #include "backend/host_task.h"
+#include "io/process.h"
 
 namespace mudarun::cuda {
 namespace {
@@ -13,8 +12,20 @@ constexpr unsigned kDriverInterface = 12000;
 }  // namespace
 
 bool is_fault(cudaError_t status) {
-  return status == cudaErrorIllegalAddress || status == cudaErrorLaunchTimeout || status == cudaErrorAssert ||
-         (status >= cudaErrorHardwareStackError && status <= cudaErrorLaunchFailure);
+  switch (status) {
+    case cudaErrorContained:
+    case cudaErrorIllegalAddress:
+    case cudaErrorLaunchTimeout:
+    case cudaErrorAssert:
+    case cudaErrorHardwareStackError:
+    case cudaErrorIllegalInstruction:
+    case cudaErrorMisalignedAddress:
+    case cudaErrorInvalidAddressSpace:
+    case cudaErrorInvalidPc:
+    case cudaErrorLaunchFailure:
+    case cudaErrorTensorMemoryLeak: return true;
+    default: return false;
+  }
 }
 
 void check(cudaError_t status, std::string_view action, const Step* step) {
@@ -22,8 +33,7 @@ void check(cudaError_t status, std::string_view action, const Step* step) {
   cudaGetLastError();
   const std::string cause = fmt::format("{} ({})", cudaGetErrorString(status), cudaGetErrorName(status));
   // Launches do not wait, so a fault surfaces in some later call, whose step is innocent.
-  const char* blocking = std::getenv("CUDA_LAUNCH_BLOCKING");  // NOLINT(concurrency-mt-unsafe)
-  if (is_fault(status) && (step == nullptr || blocking == nullptr || std::string_view(blocking) != "1")) {
+  if (is_fault(status) && (step == nullptr || environment_variable("CUDA_LAUNCH_BLOCKING") != "1")) {
     throw Error(Status::RunFailed, fmt::format("a kernel faulted on the GPU: {}\n  to find the node, run again with "
                                                "CUDA_LAUNCH_BLOCKING=1 and --mode stream;"
                                                " compute-sanitizer then finds the line",

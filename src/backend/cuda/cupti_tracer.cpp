@@ -1,7 +1,6 @@
 #include "backend/cuda/cupti_tracer.h"
 
 #include <cupti.h>
-#include <dlfcn.h>
 
 #include <cstdlib>
 #include <map>
@@ -10,49 +9,28 @@
 #include <unordered_map>
 #include <utility>
 
-#include "compile/toolkit.h"
+#include "compile/toolkit_library.h"
 
 namespace mudarun::cuda {
 namespace {
 
-constexpr const char* kLibraryName = "libcupti.so.13";
 constexpr std::size_t kBufferBytes = std::size_t{4} << 20U;
 constexpr std::array kKinds = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
                                CUPTI_ACTIVITY_KIND_MEMSET};
 
-void* open_library() {
-  const std::filesystem::path folder = compile::find_toolkit().nvrtc.parent_path();
-  for (const std::filesystem::path& place : {folder, folder / "../extras/CUPTI/lib64", std::filesystem::path()}) {
-    if (void* library = dlopen((place / kLibraryName).c_str(), RTLD_NOW | RTLD_LOCAL)) return library;
-  }
-  throw Error(Status::RunFailed,
-              fmt::format("profiling a GPU needs {}, a part of the CUDA Toolkit; set CUDA_HOME", kLibraryName));
-}
-
-// The library stays loaded, since the driver keeps pointers into it.
 struct Cupti {
-  template <class Function>
-  Function* find(const char* name) const {
-    void* address = dlsym(library, name);
-    if (address == nullptr) throw Error(Status::RunFailed, fmt::format("{} has no {}", kLibraryName, name));
-    return reinterpret_cast<Function*>(address);
-  }
-
-  void* library = open_library();
-// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member
-#define MUDARUN_CUPTI(member, name) decltype(name)* member = find<decltype(name)>(#name)
-  MUDARUN_CUPTI(result_text, cuptiGetResultString);
-  MUDARUN_CUPTI(subscribe, cuptiSubscribe);
-  MUDARUN_CUPTI(unsubscribe, cuptiUnsubscribe);
-  MUDARUN_CUPTI(enable_domain, cuptiEnableDomain);
-  MUDARUN_CUPTI(register_buffers, cuptiActivityRegisterCallbacks);
-  MUDARUN_CUPTI(enable, cuptiActivityEnable);
-  MUDARUN_CUPTI(disable, cuptiActivityDisable);
-  MUDARUN_CUPTI(flush, cuptiActivityFlushAll);
-  MUDARUN_CUPTI(next_record, cuptiActivityGetNextRecord);
-  MUDARUN_CUPTI(node_id, cuptiGetGraphNodeId);
-  MUDARUN_CUPTI(timestamp, cuptiGetTimestamp);
-#undef MUDARUN_CUPTI
+  ToolkitLibrary library{"libcupti.so.13"};
+  MUDARUN_IMPORT(result_text, cuptiGetResultString);
+  MUDARUN_IMPORT(subscribe, cuptiSubscribe);
+  MUDARUN_IMPORT(unsubscribe, cuptiUnsubscribe);
+  MUDARUN_IMPORT(enable_domain, cuptiEnableDomain);
+  MUDARUN_IMPORT(register_buffers, cuptiActivityRegisterCallbacks);
+  MUDARUN_IMPORT(enable, cuptiActivityEnable);
+  MUDARUN_IMPORT(disable, cuptiActivityDisable);
+  MUDARUN_IMPORT(flush, cuptiActivityFlushAll);
+  MUDARUN_IMPORT(next_record, cuptiActivityGetNextRecord);
+  MUDARUN_IMPORT(node_id, cuptiGetGraphNodeId);
+  MUDARUN_IMPORT(timestamp, cuptiGetTimestamp);
 };
 
 const Cupti& cupti() {

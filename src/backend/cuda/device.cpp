@@ -10,11 +10,6 @@ namespace mudarun {
 namespace cuda {
 namespace {
 
-constexpr std::int64_t kGranule = 256;
-constexpr int kOldestArchitecture = 75;
-
-std::string version_text(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
-
 class EventMarker final : public Marker {
  public:
   EventMarker(Device& device, StreamId stream) : device_(device), event_(make_event(cudaEventDefault)) {
@@ -80,7 +75,7 @@ std::int64_t Device::free_bytes(Place place) {
 }
 
 Memory Device::allocate(std::int64_t bytes, Place place) {
-  const auto size = static_cast<std::size_t>(std::max<std::int64_t>(ceil_div(bytes, kGranule), 1) * kGranule);
+  const auto size = static_cast<std::size_t>(in_granules(bytes));
   void* address = nullptr;
   const cudaError_t status =
       place == Place::Host ? cudaHostAlloc(&address, size, cudaHostAllocMapped) : cudaMalloc(&address, size);
@@ -142,43 +137,6 @@ bool Device::read_bool(const std::byte* address, StreamId id) {
 }
 
 }  // namespace cuda
-
-FoundGpu find_gpu(int index) {
-  int count = 0;
-  int driver = 0;
-  const cudaError_t status = cudaGetDeviceCount(&count);
-  cudaDriverGetVersion(&driver);
-  if (driver == 0) return {std::nullopt, "no NVIDIA driver is installed"};
-  if (status == cudaErrorInsufficientDriver) {
-    return {std::nullopt, fmt::format("the NVIDIA driver is too old: it has CUDA {}, and mudarun needs {}",
-                                      cuda::version_text(driver), cuda::version_text(CUDART_VERSION / 1000 * 1000))};
-  }
-  if (status != cudaSuccess) return {std::nullopt, cudaGetErrorString(status)};
-  if (index >= count)
-    return {std::nullopt, fmt::format("there is no GPU number {}: CUDA sees {}, counted from 0", index, count)};
-  cudaDeviceProp properties{};
-  cuda::check(cudaGetDeviceProperties(&properties, index), "read the GPU's properties");
-  const Machine machine{10 * properties.major + properties.minor, properties.multiProcessorCount};
-  const std::string name = static_cast<const char*>(properties.name);
-  if (machine.architecture >= cuda::kOldestArchitecture) return {machine, name};
-  return {std::nullopt, fmt::format("the {} is sm_{}, and CUDA 13 needs sm_{} or later", name, machine.architecture,
-                                    cuda::kOldestArchitecture)};
-}
-
-std::string describe_cuda() {
-  int driver = 0;
-  int count = 0;
-  cudaDriverGetVersion(&driver);
-  cudaGetDeviceCount(&count);
-  std::string text = fmt::format("CUDA runtime: {}\nCUDA driver: {}\n", cuda::version_text(CUDART_VERSION),
-                                 driver == 0 ? "none" : cuda::version_text(driver));
-  for (int index = 0; index < std::max(count, 1); ++index) {
-    const FoundGpu gpu = find_gpu(index);
-    text += gpu.machine ? fmt::format("GPU {}: {} (sm_{})\n", index, gpu.description, gpu.machine->architecture)
-                        : fmt::format("GPU: none ({})\n", gpu.description);
-  }
-  return text;
-}
 
 std::unique_ptr<Backend> make_cuda_backend(int index, Compiler& compiler) {
   return std::make_unique<cuda::Device>(index, compiler);

@@ -17,7 +17,7 @@ KernelUse use_of(const Step& step, void* function, const Geometry& geometry, std
                                                       static_cast<std::size_t>(shared_bytes)),
         "work out the occupancy", &step);
   const std::int64_t warp = device.attribute(cudaDevAttrWarpSize);
-  const auto resident = static_cast<double>(blocks * ceil_div(threads, warp) * warp);
+  const auto resident = static_cast<double>(blocks * round_up(threads, warp));
   return {name_of(step.origins), threads, needs.numRegs,
           resident / device.attribute(cudaDevAttrMaxThreadsPerMultiProcessor)};
 }

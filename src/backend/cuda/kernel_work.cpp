@@ -73,7 +73,7 @@ void admit(const Step& step, const UserCall& call, void* function, Device& devic
   }
   if (call.cluster && device.attribute(cudaDevAttrClusterLaunch) == 0)
     fail(where, "this GPU has no clusters; they came with sm_90");
-  if (call.cluster && volume(*call.cluster) > kLargestPortableCluster) {
+  if ((call.cluster ? volume(*call.cluster) : count_of(call.entry->fixed_cluster)) > kLargestPortableCluster) {
     check(cudaFuncSetAttribute(function, cudaFuncAttributeNonPortableClusterSizeAllowed, 1), "allow a large cluster",
           &step);
   }

@@ -6,8 +6,8 @@ namespace mudarun::cuda {
 namespace {
 
 std::size_t as_size(std::int64_t value) { return static_cast<std::size_t>(value); }
-std::byte* start_of(const Region& region, const Bindings& bindings) {
-  return bindings.address(region.access.buffer) + region.offset_bytes;
+std::byte* start_of(const PitchedRows& rows, const Bindings& bindings) {
+  return bindings.address(rows.access.buffer) + rows.offset_bytes;
 }
 
 class FlatCopy final : public DeviceWork {
@@ -33,9 +33,9 @@ class FlatCopy final : public DeviceWork {
 class BoxCopy final : public DeviceWork {
  public:
   BoxCopy(const Memcpy& copy, const Bindings& bindings) {
-    const auto pitched = [&](const Region& region) {
-      return cudaPitchedPtr{start_of(region, bindings), as_size(region.pitch_bytes), as_size(copy.size[0]),
-                            as_size(region.rows_per_slice)};
+    const auto pitched = [&](const PitchedRows& rows) {
+      return cudaPitchedPtr{start_of(rows, bindings), as_size(rows.pitch_bytes), as_size(copy.size[0]),
+                            as_size(rows.rows_per_slice)};
     };
     box_.srcPtr = pitched(copy.from);
     box_.dstPtr = pitched(copy.to);

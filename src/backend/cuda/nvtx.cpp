@@ -2,12 +2,12 @@
 
 #include <nvtx3/nvToolsExt.h>
 
-#include "compile/process.h"
+#include "io/process.h"
 
 namespace mudarun {
 
 bool NvtxRange::is_watched() {
-  static const bool watched = !compile::environment("NVTX_INJECTION64_PATH").empty();
+  static const bool watched = !environment_variable("NVTX_INJECTION64_PATH").empty();
   return watched;
 }
 

@@ -14,32 +14,32 @@ using namespace mudarun::test;
 
 namespace {
 
-// The text of every kernel of the file, by its name.
-void collect_kernels(const std::filesystem::path& path, const std::string& set,
-                     std::map<std::string, std::string>& kernels) {
+// The text of every kernel of the file.
+std::string kernels_in(const std::filesystem::path& path, const std::string& set = {}, const Machine& machine = {}) {
   std::unique_ptr<Document> document = parse_document(path.string(), read_text(path, limits::kFileBytes));
   if (!set.empty()) set_param(*document, set);
-  Model model(std::move(document), registered_builtins(), shared_compiler(), {});
+  Model model(std::move(document), registered_builtins(), shared_compiler(), machine);
+  std::map<std::string, std::string> kernels;
   for (const GraphSpec& graph : model.document().graphs) {
     for (const Mode mode : {Mode::Graph, Mode::Optimized}) {
-      const auto plan = make_plan(model.lower_graph(graph, mode), {mode});
+      const auto plan = make_plan(model.lower_graph(graph, mode), {mode, machine});
       for (const Step* step : plan->steps) {
         if (const std::optional<GeneratedKernel> kernel = kernel_of(*step, *plan))
           kernels.emplace(kernel->name, kernel->text);
       }
     }
   }
+  std::string source(kernel_prelude());
+  for (const auto& kernel : kernels) source += kernel.second;
+  return source;
 }
 
 void check_no_spills(const std::filesystem::path& path, const std::string& set = {}) {
-  std::map<std::string, std::string> kernels;
-  collect_kernels(path, set, kernels);
-  std::string source(kernel_prelude());
-  for (const auto& kernel : kernels) source += kernel.second;
+  const std::string source = kernels_in(path, set);
   std::string log;
   shared_compiler().compile_generated(source, {"--ptxas-options=-v"}, &log);
   INFO(path.string(), " ", set, "\n", log);
-  CHECK((kernels.empty() || log.find("bytes spill stores") != std::string::npos));
+  CHECK((source == kernel_prelude() || log.find("bytes spill stores") != std::string::npos));
   CHECK_FALSE(std::regex_search(log, std::regex("[1-9][0-9]* bytes spill")));
 }
 
@@ -52,6 +52,17 @@ TEST_CASE("every_generated_kernel_of_the_examples_compiles_without_spills" * doc
   }
   check_no_spills(graphs / "bench/heat.yaml", "m=8192");
   check_no_spills(graphs / "bench/cg.yaml", "m=4096");
+}
+
+// Between them these have reductions, stencils, a conditional node and a launch from the device.
+TEST_CASE("generated_kernels_compile_for_older_and_newer_gpus" * doctest::test_suite("slow")) {
+  for (const Machine machine : {Machine{75, 40}, Machine{86, 84}, Machine{120, 170}}) {
+    Compiler compiler(machine.architecture);
+    for (const std::string name : {"cg.yaml", "heat.yaml", "collatz.yaml", "particle_cells.yaml"}) {
+      INFO(name, " for sm_", machine.architecture);
+      CHECK(compiler.compile_generated(kernels_in(MUDARUN_ROOT "/graphs/" + name, {}, machine)).starts_with("\177ELF"));
+    }
+  }
 }
 
 TEST_CASE("rows_and_numbers_that_differ_share_one_kernel") {

@@ -3,9 +3,9 @@
 #include <doctest/doctest.h>
 
 #include "compile/fixture.h"
-#include "compile/process.h"
 #include "compile/ptx.h"
 #include "compile/toolkit.h"
+#include "io/process.h"
 
 using namespace mudarun;
 using namespace mudarun::test;
@@ -51,7 +51,7 @@ TEST_CASE_FIXTURE(CompileFixture, "early_entries_wait_first_load_coherently_and_
   CHECK(ptx.find(symbol)->text == compile::PtxModule(module->ptx).find(symbol)->text);
 
   const std::filesystem::path ptxas = compile::find_toolkit().nvcc.replace_filename("ptxas");
-  const compile::Outcome outcome = compile::run_program(
-      {ptxas, "-arch=sm_90", "-lineinfo", folder.write("early.ptx", text)}, folder.path(), folder.path());
+  const Finished outcome =
+      run_program({ptxas, "-arch=sm_90", "-lineinfo", folder.write("early.ptx", text)}, folder.path(), folder.path());
   CHECK_MESSAGE(outcome.ok, outcome.log);
 }

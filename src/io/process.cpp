@@ -1,4 +1,4 @@
-#include "compile/process.h"
+#include "io/process.h"
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -14,9 +14,9 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "compile/digest.h"
+#include "io/files.h"
 
-namespace mudarun::compile {
+namespace mudarun {
 namespace {
 
 namespace fs = std::filesystem;
@@ -69,14 +69,14 @@ pid_t start(std::vector<std::string> arguments, const fs::path& folder, const fs
 
 }  // namespace
 
-std::string environment(const char* name) {
+std::string environment_variable(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
 }
 
 fs::path find_program(const std::string& name) {
   const bool is_path = name.find('/') != std::string::npos;
-  for (const std::string& folder : split(is_path ? "" : environment("PATH"), ':')) {
+  for (const std::string& folder : split(is_path ? "" : environment_variable("PATH"), ':')) {
     if (folder.empty() && !is_path) continue;
     const fs::path path = fs::path(folder) / name;
     std::error_code ignored;
@@ -91,7 +91,7 @@ bool is_plain_word(std::string_view word) {
   });
 }
 
-Outcome run_program(const std::vector<std::string>& arguments, const fs::path& folder, const fs::path& scratch) {
+Finished run_program(const std::vector<std::string>& arguments, const fs::path& folder, const fs::path& scratch) {
   const fs::path log = scratch / "log";
   const pid_t child = start(arguments, folder, scratch, log);
   int status = 0;
@@ -103,4 +103,4 @@ Outcome run_program(const std::vector<std::string>& arguments, const fs::path& f
   return {WEXITSTATUS(status) == 0, read_bytes(log).value_or("")};
 }
 
-}  // namespace mudarun::compile
+}  // namespace mudarun

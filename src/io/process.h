@@ -5,10 +5,10 @@
 #include <string_view>
 #include <vector>
 
-namespace mudarun::compile {
+namespace mudarun {
 
 // Empty if it is not set.
-std::string environment(const char* name);
+std::string environment_variable(const char* name);
 
 // The program that a shell would run for `name`; empty if there is none.
 std::filesystem::path find_program(const std::string& name);
@@ -18,14 +18,14 @@ inline constexpr std::string_view kPlainPunctuation = "_-+=.,/:";
 // Whether it has only letters, digits and kPlainPunctuation, and so means to a shell just what it says.
 bool is_plain_word(std::string_view word);
 
-struct Outcome {
+struct Finished {
   bool ok = false;
   std::string log;  // standard output and standard error
 };
 
 // Runs the program at the path `arguments[0]` in `folder`, with no shell, in the C locale and with `scratch` for its
 // temporary files. Throws Status::RunFailed if it cannot start or is killed.
-Outcome run_program(const std::vector<std::string>& arguments, const std::filesystem::path& folder,
-                    const std::filesystem::path& scratch);
+Finished run_program(const std::vector<std::string>& arguments, const std::filesystem::path& folder,
+                     const std::filesystem::path& scratch);
 
-}  // namespace mudarun::compile
+}  // namespace mudarun

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string_view>
 
-namespace mudarun::compile {
+namespace mudarun {
 
 // A private temporary folder, removed with all that it holds. Its path is a plain word, since nvcc hands it to a shell.
 class WorkFolder {
@@ -20,4 +20,4 @@ class WorkFolder {
   std::filesystem::path path_;
 };
 
-}  // namespace mudarun::compile
+}  // namespace mudarun

@@ -1,6 +1,7 @@
 #include <iconv.h>
 
 #include <cstdint>
+#include <fstream>
 #include <memory>
 
 #include "io/files.h"
@@ -36,6 +37,16 @@ void unify_line_ends(std::string& text) {
 }
 
 }  // namespace
+
+std::optional<std::string> read_bytes(const std::filesystem::path& path) {
+  std::error_code error;
+  const std::uintmax_t size = std::filesystem::file_size(path, error);
+  if (error) return std::nullopt;
+  std::string bytes(size, '\0');
+  if (!std::ifstream(path, std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(size)))
+    return std::nullopt;
+  return bytes;
+}
 
 std::string read_text(const std::filesystem::path& path, std::size_t most_bytes) {
   constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";

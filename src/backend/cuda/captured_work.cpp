@@ -1,0 +1,76 @@
+#include "backend/cuda/device_work.h"
+#include "graph/builtin.h"
+
+namespace mudarun::cuda {
+namespace {
+
+// Host code that puts work on a stream.
+class CapturedWork final : public DeviceWork, public DeviceServices {
+ public:
+  explicit CapturedWork(Device& device) : device_(device) {}
+
+  Routine::Enqueue work;
+
+  void* allocate(std::size_t bytes) override {
+    return memory_.emplace_back(device_.allocate_or_fail(static_cast<std::int64_t>(bytes), Place::Device)).get();
+  }
+  std::shared_ptr<void>& shared(const std::string& name) override { return device_.shared(name); }
+
+  cudaError_t enqueue(cudaStream_t stream) override {
+    work(stream);
+    return cudaSuccess;
+  }
+  cudaError_t add_to(cudaGraph_t graph, cudaGraphNode_t& node) override {
+    return cudaGraphAddChildGraphNode(&node, graph, nullptr, 0, captured());
+  }
+  cudaError_t replace(cudaGraphExec_t exec, cudaGraphNode_t node) override {
+    return cudaGraphExecChildGraphNodeSetParams(exec, node, captured());
+  }
+  bool outlives_update() const override { return true; }
+
+ private:
+  cudaGraph_t captured() {
+    if (graph_) return graph_.get();
+    // Relaxed, so that the user's function may allocate, or plan an FFT, on its first call.
+    check(cudaStreamBeginCapture(device_.capture_stream(), cudaStreamCaptureModeRelaxed), "begin a capture");
+    const auto end = [&] {
+      cudaGraph_t graph = nullptr;
+      const cudaError_t status = cudaStreamEndCapture(device_.capture_stream(), &graph);
+      graph_.reset(graph);
+      return status;
+    };
+    try {
+      work(device_.capture_stream());
+    } catch (const Error& error) {
+      end();
+      graph_.reset();
+      throw Error(error.status(),
+                  error.message() + "; work that is captured may not wait for its stream or the device");
+    }
+    check(end(), "capture its work, which may not wait for its stream or the device");
+    return graph_.get();
+  }
+
+  Device& device_;
+  std::vector<Memory> memory_;
+  OwnedGraph graph_;
+};
+
+}  // namespace
+
+std::shared_ptr<DeviceWork> library_work(const LibraryCall& call, const Bindings& bindings, Device& device) {
+  auto captured = std::make_shared<CapturedWork>(device);
+  captured->work = call.routine->prepare_on_device(operands_of(call, bindings), call.numbers, *captured);
+  return captured;
+}
+
+std::shared_ptr<DeviceWork> captured_work(const UserCall& call, const Bindings& bindings, Device& device) {
+  auto captured = std::make_shared<CapturedWork>(device);
+  captured->work = [function = call.entry->call,
+                    arguments = std::make_shared<CallArguments>(call, bindings)](void* stream) {
+    if (const char* complaint = function(stream, arguments->pointers())) throw Error(Status::RunFailed, complaint);
+  };
+  return captured;
+}
+
+}  // namespace mudarun::cuda

@@ -1,0 +1,50 @@
+#include "backend/cuda/api.h"
+#include "backend/devices.h"
+
+namespace mudarun {
+namespace {
+
+constexpr int kOldestArchitecture = 75;
+
+std::string version_text(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
+
+}  // namespace
+
+FoundGpu find_gpu(int index) {
+  int count = 0;
+  int driver = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  cudaDriverGetVersion(&driver);
+  if (driver == 0) return {std::nullopt, "no NVIDIA driver is installed"};
+  if (status == cudaErrorInsufficientDriver) {
+    return {std::nullopt, fmt::format("the NVIDIA driver is too old: it has CUDA {}, and mudarun needs {}",
+                                      version_text(driver), version_text(CUDART_VERSION / 1000 * 1000))};
+  }
+  if (status != cudaSuccess) return {std::nullopt, cudaGetErrorString(status)};
+  if (index >= count)
+    return {std::nullopt, fmt::format("there is no GPU number {}: CUDA sees {}, counted from 0", index, count)};
+  cudaDeviceProp properties{};
+  cuda::check(cudaGetDeviceProperties(&properties, index), "read the GPU's properties");
+  const Machine machine{10 * properties.major + properties.minor, properties.multiProcessorCount};
+  const std::string name = static_cast<const char*>(properties.name);
+  if (machine.architecture >= kOldestArchitecture) return {machine, name};
+  return {std::nullopt, fmt::format("the {} is sm_{}, and CUDA 13 needs sm_{} or later", name, machine.architecture,
+                                    kOldestArchitecture)};
+}
+
+std::string describe_cuda() {
+  int driver = 0;
+  int count = 0;
+  cudaDriverGetVersion(&driver);
+  cudaGetDeviceCount(&count);
+  std::string text = fmt::format("CUDA runtime: {}\nCUDA driver: {}\n", version_text(CUDART_VERSION),
+                                 driver == 0 ? "none" : version_text(driver));
+  for (int index = 0; index < std::max(count, 1); ++index) {
+    const FoundGpu gpu = find_gpu(index);
+    text += gpu.machine ? fmt::format("GPU {}: {} (sm_{})\n", index, gpu.description, gpu.machine->architecture)
+                        : fmt::format("GPU: none ({})\n", gpu.description);
+  }
+  return text;
+}
+
+}  // namespace mudarun

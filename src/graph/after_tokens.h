@@ -1,0 +1,44 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "graph/environment.h"
+
+namespace mudarun {
+
+// Turns `after` into accesses to a token, as nodes are lowered in order. A name may mean many nodes, since loops
+// unroll.
+class AfterTokens {
+ public:
+  explicit AfterTokens(Environment& environment) : environment_(&environment) {}
+
+  // What the node reads, so as to follow those that it names.
+  std::vector<Access> awaited_by(const NodeSpec& node);
+  // What the node writes, if any names it. `suffix` is "[2][0]" inside unrolled loops.
+  std::optional<Access> announce(const NodeSpec& node, const std::string& suffix);
+
+  // Around each pass of an unrolled loop.
+  void begin_pass() { open_passes_.push_back(++passes_begun_); }
+  void end_pass() { open_passes_.pop_back(); }
+
+ private:
+  // The nodes of one name.
+  struct Named {
+    std::int64_t first_element = 0;
+    std::vector<std::string> suffixes;
+    std::vector<std::int64_t> passes_begun;  // by the time of each
+  };
+
+  std::int64_t first_in_this_pass(const Named& nodes) const;
+
+  Environment* environment_;
+  std::map<std::string, Named> named_;
+  // Passes are numbered as they begin.
+  std::int64_t passes_begun_ = 0;
+  std::vector<std::int64_t> open_passes_;
+};
+
+}  // namespace mudarun
