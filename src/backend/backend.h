@@ -30,6 +30,8 @@ constexpr std::int64_t in_granules(std::int64_t bytes) { return round_up(bytes >
 class HostServices {
  public:
   virtual ~HostServices() = default;
+  // Whether prints are shown at all. If not, their text need not be made.
+  virtual bool prints() const = 0;
   virtual void print(const std::string& line) = 0;
   virtual void save(const std::string& path, const ArrayRef& array) = 0;
   virtual void load(const std::string& path, const ArrayRef& array) = 0;

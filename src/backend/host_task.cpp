@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "backend/crash_notice.h"
 #include "backend/nvtx.h"
 #include "backend/tracer.h"
 #include "base/overloaded.h"
@@ -48,7 +49,7 @@ void run(const UserCall& call, const Bindings& bindings) {
 }
 
 void run(const HostIo& io, const Bindings& bindings, HostServices& services) {
-  if (bindings.failure.is_set()) return;
+  if (bindings.failure.is_set() || (!io.data && !services.prints())) return;
   const std::string text = render(io.text, [&](BufferId id) { return bindings.array(id); });
   if (!io.data) return services.print(text);
   if (io.kind == HostIo::Kind::Save) return services.save(text, bindings.array(*io.data));
@@ -69,10 +70,15 @@ Action action_of(const Step& step, const Buffers& buffers, HostServices& service
         return [&io, &services](const Bindings& bindings) { run(io, bindings, services); };
       },
       [&](const SetSymbol&) -> Action { throw needs_gpu(); },
-      [&](const auto& task) -> Action {
-        if (step.task_as<UserCall>() != nullptr && !runs_on_host(*step.task())) throw needs_gpu();
-        return [&task](const Bindings& bindings) { run(task, bindings); };
-      });
+      [&](const UserCall& call) -> Action {
+        if (!runs_on_host(*step.task())) throw needs_gpu();
+        const Error crash = failure_of(step, "its function crashed; check its indices and pointers");
+        return [&call, message = crash.what() + std::string("\n")](const Bindings& bindings) {
+          const CrashNotice notice(message);
+          run(call, bindings);
+        };
+      },
+      [&](const auto& task) -> Action { return [&task](const Bindings& bindings) { run(task, bindings); }; });
 }
 
 }  // namespace

@@ -20,6 +20,7 @@ class Tracer : public HostServices {
  public:
   explicit Tracer(HostServices& services) : services_(services) {}
 
+  bool prints() const override { return services_.prints(); }
   void print(const std::string& line) override { services_.print(line); }
   void save(const std::string& path, const ArrayRef& array) override { services_.save(path, array); }
   void load(const std::string& path, const ArrayRef& array) override { services_.load(path, array); }

@@ -47,6 +47,7 @@ std::string format_time(Seconds time) {
 }
 
 std::string describe(std::int64_t done, std::int64_t total, Seconds elapsed) {
+  if (total <= 0 && done <= 0) return format_time(elapsed);
   if (total <= 0) return fmt::format("{} done in {}", done, format_time(elapsed));
   if (done <= 0) return fmt::format("0% after {}", format_time(elapsed));
   const double share = std::min(static_cast<double>(done) / static_cast<double>(total), 1.0);

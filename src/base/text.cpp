@@ -93,6 +93,10 @@ std::string suggest(std::string_view word, const std::vector<std::string>& candi
   return best != nullptr ? fmt::format("; did you mean '{}'?", *best) : std::string();
 }
 
+std::string counted(std::int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : noun.ends_with("ch") ? "es" : "s");
+}
+
 std::string format_bytes(std::int64_t bytes) {
   constexpr std::array<std::string_view, 6> kUnits = {"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
   if (bytes < 1024) return fmt::format("{} bytes", bytes);

@@ -24,6 +24,9 @@ std::string quote(std::string_view text);
 // "; did you mean 'image'?" for the candidate that `word` most likely misspells, or nothing.
 std::string suggest(std::string_view word, const std::vector<std::string>& candidates);
 
+// "1 edge", "2 edges", "2 launches"
+std::string counted(std::int64_t count, std::string_view noun);
+
 // "1.5 GiB"
 std::string format_bytes(std::int64_t bytes);
 

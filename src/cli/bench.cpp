@@ -30,9 +30,8 @@ std::vector<Mode> modes_of(const BenchArguments& arguments) {
   if (arguments.modes.empty()) return {Mode::Stream, Mode::Graph, Mode::Optimized};
   std::vector<Mode> modes;
   for (const std::string& name : split(arguments.modes, ',')) {
-    const std::optional<Mode> mode = parse_mode(lower_case(trim(name)));
-    if (!mode) fail({}, "--modes takes stream, graph and optimized, not {}", quote(name));
-    if (std::find(modes.begin(), modes.end(), *mode) == modes.end()) modes.push_back(*mode);
+    const Mode mode = mode_named(name, "--modes");
+    if (std::find(modes.begin(), modes.end(), mode) == modes.end()) modes.push_back(mode);
   }
   return modes;
 }
@@ -107,8 +106,8 @@ Status bench(const BenchArguments& arguments) {
   const BenchOptions options = options_of(arguments);
   const std::vector<Point> points = sweep_points(arguments.sweeps);
   Workbench workbench(arguments, Workbench::Use::Running);
-  JsonOutput json(arguments.json);
-  check_outputs({arguments.csv, arguments.plot});
+  JsonOutput json(arguments);
+  check_outputs(arguments, {arguments.csv, arguments.plot});
   // A bad file is reported before a missing GPU is.
   if (arguments.sweeps.empty()) workbench.read_model();
   const BenchReport report = measure(workbench, points, options);

@@ -1,19 +1,32 @@
 #include "base/log.h"
 #include "cli/output.h"
 #include "cli/workbench.h"
+#include "io/input_file.h"
+#include "report/run_report.h"
 
 namespace mudarun {
 namespace {
 
-Status check(const FileOptions& options) {
+// Whether the file needs a GPU to run.
+bool find_errors(const FileOptions& options) {
   Workbench workbench(options, Workbench::Use::Reading);
-  JsonOutput json(options.json);
   const std::unique_ptr<Model> model = workbench.read_model();
-  log::info(
-      fmt::format("{}: no errors found{}", options.file, model->first_cuda_node() ? "; it needs a GPU to run" : ""));
-  if (json.wanted())
-    json.write(
-        fmt::format("{{\"version\": 1, \"ok\": true, \"needs_gpu\": {}}}\n", model->first_cuda_node().has_value()));
+  for (const Text& path : model->later_inputs())
+    located(path.where, [&] { const io::InputFile file(model->document().folder / path.value); });
+  return model->first_cuda_node().has_value();
+}
+
+Status check(const FileOptions& options) {
+  JsonOutput json(options);
+  bool needs_gpu = false;
+  try {
+    needs_gpu = find_errors(options);
+  } catch (const Error& error) {
+    if (json.wanted()) json.write(check_json(error));
+    throw;
+  }
+  log::info(fmt::format("{}: no errors found{}", options.file, needs_gpu ? "; it needs a GPU to run" : ""));
+  if (json.wanted()) json.write(check_json(needs_gpu));
   return Status::Ok;
 }
 

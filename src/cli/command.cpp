@@ -43,23 +43,37 @@ class Subcommand final : public CommandLine {
 // `mudarun FILE` is short for `mudarun run FILE`.
 void supply_run(std::vector<std::string>& arguments, const std::vector<Command>& commands) {
   if (arguments.empty()) arguments.emplace_back("--help");
-  const std::string& first = arguments.front();
   std::vector<std::string> names = {"--help", "-h", "--version"};
   for (const Command& command : commands) names.push_back(command.name);
-  if (std::find(names.begin(), names.end(), first) != names.end()) return;
-  if (const std::string advice = suggest(first, names);
-      !advice.empty() && !first.starts_with('-') && !std::filesystem::exists(first)) {
-    fail({}, "there is no command or file {}{}", quote(first), advice);
+  const auto is_loudness = [](const std::string& word) {
+    return word == "-q" || word == "-v" || word == "--quiet" || word == "--verbose";
+  };
+  const auto first = std::find_if_not(arguments.begin(), arguments.end() - 1, is_loudness);
+  const auto next = first + 1;
+  if (std::find(names.begin(), names.end(), *first) != names.end()) {
+    std::rotate(arguments.begin(), first, next);
+    return;
+  }
+  if (std::error_code ignored;
+      first->find_first_of("-./") == std::string::npos && !std::filesystem::exists(*first, ignored)) {
+    if (*first == "help") {
+      arguments =
+          next == arguments.end() ? std::vector<std::string>{"--help"} : std::vector<std::string>{*next, "--help"};
+      return;
+    }
+    const std::string advice = suggest(*first, names);
+    fail({}, "there is no command or file {}{}", quote(*first), advice.empty() ? "; see --help" : advice);
   }
   arguments.insert(arguments.begin(), "run");
 }
 
 }  // namespace
 
-Mode FileOptions::mode_or(Mode fallback) const {
-  const std::optional<Mode> chosen = mode.empty() ? fallback : parse_mode(lower_case(mode));
-  if (!chosen) fail({}, "--mode takes stream, graph or optimized, not {}", quote(mode));
-  return *chosen;
+Mode mode_named(std::string_view name, std::string_view option) {
+  const std::string word = lower_case(trim(name));
+  const std::optional<Mode> mode = word == "optimised" ? Mode::Optimized : parse_mode(word);
+  if (!mode) fail({}, "{} takes stream, graph or optimized, not {}", option, quote(name));
+  return *mode;
 }
 
 void CommandLine::file_options(FileOptions& options) {

@@ -11,6 +11,9 @@
 
 namespace mudarun {
 
+// Throws a message about `option` if the name is no mode's.
+Mode mode_named(std::string_view name, std::string_view option);
+
 // What the commands that read a graph file have in common.
 struct FileOptions {
   std::string file;
@@ -21,7 +24,7 @@ struct FileOptions {
   bool verbose = false;
   bool quiet = false;
 
-  Mode mode_or(Mode fallback) const;
+  Mode mode_or(Mode fallback) const { return mode.empty() ? fallback : mode_named(mode, "--mode"); }
 };
 
 // One subcommand's options. It stands between the commands and CLI11, whose header is slow to compile.

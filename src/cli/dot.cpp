@@ -25,7 +25,7 @@ std::vector<Program> programs_to_draw(Model& model, const DrawOptions& options) 
 
 Status draw(const DrawOptions& options) {
   Workbench workbench(options, Workbench::Use::Reading);
-  JsonOutput json(options.json);
+  JsonOutput json(options);
   const DotOptions look{!options.no_buffers, options.collapse, dot::Styles(options.styles)};
   std::optional<DrawingFile> file;
   if (!options.output.empty() && options.output != "-") file.emplace(options.output);

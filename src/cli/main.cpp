@@ -1,3 +1,4 @@
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -13,6 +14,13 @@ namespace {
 using mudarun::Status;
 
 void report(const std::string& message) { static_cast<void>(std::fputs((message + "\n").c_str(), stderr)); }
+
+// A file that took the number of a closed stream would receive what is printed. This way, printing fails.
+void hold_standard_streams() {
+  for (const int number : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(number, F_GETFD) < 0) static_cast<void>(open("/dev/null", O_RDONLY));
+  }
+}
 
 // A graph cannot be stopped, but ending the process ends its kernels. Only unfinished files need tidying first.
 void stop_on_signals() {
@@ -40,6 +48,7 @@ void stop_on_signals() {
 
 Status run(int count, char** arguments) {
   try {
+    hold_standard_streams();
     stop_on_signals();
     return mudarun::run_command_line({arguments + 1, arguments + count});
   } catch (const mudarun::Error& error) {

@@ -5,7 +5,6 @@
 #include <cerrno>
 #include <cstdio>
 #include <system_error>
-#include <utility>
 
 #include "base/error.h"
 #include "base/progress.h"
@@ -19,17 +18,20 @@ void write_result(std::string_view text) {
   throw Error(Status::RunFailed, "cannot write to standard output: " + std::generic_category().message(errno));
 }
 
-void check_outputs(std::initializer_list<std::string_view> paths) {
+void check_outputs(const FileOptions& options, std::initializer_list<std::string_view> paths) {
   for (const std::string_view path : paths) {
+    if (path == "-") fail({}, "only --json takes '-'; for standard output, write /dev/stdout");
+    if (std::error_code ignored; std::filesystem::equivalent(path, options.file, ignored))
+      fail({}, "'{}' is the graph file, and would be lost", path);
     if (!path.empty()) check_writable(path);
   }
 }
 
-JsonOutput::JsonOutput(std::string path) : path_(std::move(path)) {
+JsonOutput::JsonOutput(const FileOptions& options) : path_(options.json) {
   if (takes_stdout()) {
     diversion_.emplace(STDERR_FILENO);
   } else {
-    check_outputs({path_});
+    check_outputs(options, {path_});
   }
 }
 

@@ -7,7 +7,7 @@ namespace {
 
 Status plan(const FileOptions& options) {
   Workbench workbench(options, Workbench::Use::Reading);
-  JsonOutput json(options.json);
+  JsonOutput json(options);
   const std::unique_ptr<Model> model = workbench.read_model();
   const std::vector<Program> programs = model->programs_to_show(options.mode_or(Mode::Graph));
   if (!json.takes_stdout()) write_result(plan_text(programs));

@@ -14,8 +14,8 @@ struct ProfileArguments : FileOptions {
 
 Status profile(const ProfileArguments& arguments) {
   Workbench workbench(arguments, Workbench::Use::Running);
-  JsonOutput json(arguments.json);
-  check_outputs({arguments.trace, arguments.dot});
+  JsonOutput json(arguments);
+  check_outputs(arguments, {arguments.trace, arguments.dot});
   const Mode mode = arguments.mode_or(Mode::Graph);
   std::optional<DrawingFile> drawing;
   if (!arguments.dot.empty()) drawing.emplace(arguments.dot);

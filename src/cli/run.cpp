@@ -34,7 +34,7 @@ void check_saves(const Document& document, const std::filesystem::path& out_dir)
 
 Status run(const RunOptions& options) {
   Workbench workbench(options, Workbench::Use::Running);
-  JsonOutput json(options.json);
+  JsonOutput json(options);
   const Mode mode = options.mode_or(Mode::Optimized);
   const std::unique_ptr<Model> model = workbench.read_model();
   check_saves(model->document(), options.out_dir);

@@ -36,7 +36,7 @@ VerifyReport verify_showing_progress(Model& model, Backend& backend, const Verif
 Status verify_file(const VerifyArguments& arguments) {
   const VerifyOptions options = options_of(arguments);
   Workbench workbench(arguments, Workbench::Use::Running);
-  JsonOutput json(arguments.json);
+  JsonOutput json(arguments);
   const std::unique_ptr<Model> model = workbench.read_model();
   const std::unique_ptr<Backend> backend = workbench.make_backend();
   const VerifyReport report = verify_showing_progress(*model, *backend, options);

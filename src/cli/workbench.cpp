@@ -28,10 +28,10 @@ Workbench::Workbench(const FileOptions& options, Use use)
   options.mode_or(Mode::Graph);
 }
 
-std::unique_ptr<Model> Workbench::read_model(const std::vector<std::string>& sets) {
+std::unique_ptr<Model> Workbench::read_model(const std::vector<std::string>& swept) {
   std::unique_ptr<Document> document = parse_document(options_.file, text_);
   for (const std::string& assignment : options_.sets) set_param(*document, assignment);
-  for (const std::string& assignment : sets) set_param(*document, assignment);
+  for (const std::string& assignment : swept) set_param(*document, assignment, "--sweep");
   for (const std::string& assignment : options_.loads) load_buffer(*document, assignment);
   for (const std::string& assignment : options_.saves) save_buffer(*document, assignment);
   std::vector<Expr> prints;

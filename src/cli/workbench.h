@@ -21,8 +21,8 @@ class Workbench {
   // Also sets how much is logged.
   Workbench(const FileOptions& options, Use use);
 
-  // Reads and checks the file. `sets` are applied after those of --set.
-  std::unique_ptr<Model> read_model(const std::vector<std::string>& sets = {});
+  // Reads and checks the file. `swept` are PARAM=VALUE, and are applied after --set.
+  std::unique_ptr<Model> read_model(const std::vector<std::string>& swept = {});
   // Throws Status::NeedsGpu if --device asks for one and there is none.
   std::unique_ptr<Backend> make_backend();
 

@@ -178,7 +178,8 @@ std::unique_ptr<Document> parse_document(std::string name, std::string text) {
   if (const std::optional<Text> version = fields.optional("version", read_word); version && version->value != "1") {
     fail(version->where, "this mudarun reads version 1 of the format, not {}", quote(version->value));
   }
-  document->description = fields.optional("description", read_word).value_or(Text{}).value;
+  if (const YamlNode* words = fields.find("description"); words != nullptr && words->kind != YamlNode::Kind::Null)
+    document->description = read_word(*words, "description").value;
   document->params = read_named(fields, "params", read_param);
   document->buffers = read_named(fields, "buffers", read_buffer);
   document->kernels = read_named(fields, "kernels", read_kernel);

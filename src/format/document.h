@@ -195,7 +195,7 @@ struct Document {
 std::unique_ptr<Document> parse_document(std::string name, std::string text);
 
 // What --set, --load and --save do; each takes NAME=VALUE.
-void set_param(Document& document, const std::string& assignment);
+void set_param(Document& document, const std::string& assignment, const std::string& option = "--set");
 void load_buffer(Document& document, const std::string& assignment);
 void save_buffer(Document& document, const std::string& assignment);
 

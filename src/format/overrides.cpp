@@ -32,13 +32,18 @@ std::pair<BufferSpec&, PathSpec> find_path(Document& document, const std::string
 
 }  // namespace
 
-void set_param(Document& document, const std::string& assignment) {
-  const auto [param, value] = find_assigned(document, document.params, "--set", assignment, "param");
+void set_param(Document& document, const std::string& assignment, const std::string& option) {
+  const auto [param, value] = find_assigned(document, document.params, option, assignment, "param");
   if (std::holds_alternative<Template>(param.value)) {
     param.value = parse_template(value);
-  } else {
-    param.value = parse_param(value);
+    return;
   }
+  if (const std::size_t comma = value.value.find(',');
+      comma != std::string::npos && comma < value.value.find_first_of("([")) {
+    fail({value.where.source, value.where.offset + comma},
+         "a param takes one number, with a point for decimals; repeat --set for another param");
+  }
+  param.value = parse_param(value);
 }
 
 void load_buffer(Document& document, const std::string& assignment) {

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "format/fields.h"
 #include "format/yaml_traps.h"
+#include "formula/lexer.h"
 #include "formula/parser.h"
 
 namespace mudarun {
@@ -76,6 +77,10 @@ std::unique_ptr<LaunchSpec> read_launch(const Fields& fields) {
 }
 
 Expr read_call(const Fields& fields) {
+  if (const Text& text = fields.at("kernel").text; text.value.find("<<<") != std::string::npos) {
+    fail(Locator(text).at(text.value.find("<<<")),
+         "in place of <<<...>>>, give the node 'grid' and 'block', or 'threads'");
+  }
   Expr call = fields.required("kernel", read_formula);
   const YamlNode* args = fields.find("args");
   if (call.kind != Expr::Kind::Name && call.kind != Expr::Kind::Call)
@@ -98,6 +103,7 @@ std::vector<Statement> read_statements(const YamlNode& node) {
   std::vector<Statement> all;
   for (const YamlNode* item : one_or_many(node)) {
     if (item->kind != YamlNode::Kind::Scalar) read_formula(*item, "compute");
+    check_folded_comments(item->text);
     try {
       for (Statement& statement : parse_statements(item->text)) all.push_back(std::move(statement));
     } catch (const Error&) {

@@ -98,6 +98,18 @@ void check_plain_scalar(const Text& scalar, bool in_braces, bool is_key) {
   }
 }
 
+void check_folded_comments(const Text& statements) {
+  const std::string_view text = statements.value;
+  Locator locator(statements);
+  for (std::size_t start = text.find('#'); start != kNowhere;) {
+    const std::size_t end = start + trim(text.substr(start, text.find('\n', start) - start)).size();
+    if (const Location where = locator.at(start); locator.at(end - 1).line() > where.line()) {
+      fail(where, "YAML joins the next line to this comment; 'compute: |' keeps one statement a line");
+    }
+    start = text.find('#', end);
+  }
+}
+
 void check_folded_statements(const Text& statements) {
   const std::string_view line = trim(statements.value);
   const bool one_line_as_written = statements.where.source->text().find(line, statements.where.offset) != kNowhere;

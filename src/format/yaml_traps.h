@@ -14,6 +14,9 @@ namespace mudarun {
 void check_plain_scalar(const Text& scalar, bool in_braces, bool is_key);
 void check_quoted_scalar(const Text& scalar);
 
+// Throws if YAML has joined lines so that a comment takes in those below it.
+void check_folded_comments(const Text& statements);
+
 // For statements that do not parse: throws if that is because YAML has joined their lines.
 void check_folded_statements(const Text& statements);
 

@@ -138,6 +138,14 @@ std::vector<std::size_t> graphs_launched_by(const Node& node) {
 
 void infer_edges(Program& program) {
   for (Program::Entry& entry : program.graphs) infer_edges(entry.graph, program);
+  int numbered = 0;
+  for_each_node_in(program.graphs.front().graph, [&](const Node& node) {
+    for (const Access& access : node.accesses) {
+      Buffer& buffer = program.resources.buffers[access.buffer];
+      if (buffer.role == Buffer::Role::Scratch && (buffer.name == "scratch" || buffer.name.starts_with("scratch'")))
+        buffer.name = fmt::format("scratch#{}", ++numbered);
+    }
+  });
 }
 
 std::string reason_for(const Edge& edge, const Buffers& buffers) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 #include <variant>
@@ -93,6 +94,7 @@ struct Node {
   Origins origins;
   std::variant<Work, Group, Repeat, While, If, Spawn, Event> action;
   std::vector<Access> order{};     // the tokens of `after`
+  std::size_t part = 0;            // which task of a written node it began as, where the optimiser has split one
   std::vector<Access> accesses{};  // once infer_edges has run
 
   std::string name() const { return name_of(origins); }
@@ -103,6 +105,11 @@ struct Node {
   std::span<Task> tasks();
   std::span<const Task> tasks() const;
 };
+
+// A node's name and part, which the passes of a loop may share.
+using NodePart = std::pair<std::string, std::size_t>;
+// From 0 to 1.
+using Shares = std::map<NodePart, double>;
 
 // Calls `visit` on every node, those in bodies too, in order.
 template <class Graph, class Visit>
@@ -135,7 +142,8 @@ std::vector<Access> accesses_of_launch(std::size_t graph, const Program& program
 // The graphs that a node launches, or hands to a kernel to launch.
 std::vector<std::size_t> graphs_launched_by(const Node& node);
 
-// Fills in every node's accesses and every graph's edges, for showing. As written, a node's scratch is its own affair.
+// Fills in every node's accesses and every graph's edges, for showing. As written, a node's scratch is its own affair;
+// once optimised, each piece is numbered.
 void infer_edges(Program& program);
 
 // "x: read after write"

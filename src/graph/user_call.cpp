@@ -80,7 +80,7 @@ class ArgumentBinder {
            view.strides.back());
     }
     if (const std::int64_t start = view.offset * size_bytes(buffer.type); start % type.pointee_alignment != 0) {
-      fail(arg.where, "a {} must be aligned to {} bytes, but this view starts at byte {}", type.spelling,
+      fail(arg.where, "{} must be aligned to {} bytes, but this view starts at byte {}", type.spelling,
            type.pointee_alignment, start);
     }
     if (call_.module->kind == EntryKind::Host && buffer.place != Place::Host) {

@@ -40,6 +40,14 @@ std::optional<Scalar> as_integer(const std::string& plain, Type type) {
       .to(type);
 }
 
+// #DIV/0!, #NOM? and #N/D, in any language, and the #### of a value that a cell could not show.
+bool is_spreadsheet_error(std::string_view cell) {
+  if (cell.size() < 3 || cell[0] != '#') return false;
+  if (cell.find_first_not_of('#') == std::string_view::npos) return true;
+  return std::none_of(cell.begin(), cell.end(), [](char c) { return c == ' ' || (c >= 'a' && c <= 'z'); }) &&
+         cell.find_first_of("!?/") != std::string_view::npos && !is_digit(cell[1]);
+}
+
 // As in 1,234.5 and 1 234 567.
 bool has_thousands_separator(std::string_view cell) {
   take(cell, "-");
@@ -102,10 +110,18 @@ std::optional<CsvNumber> parse_number(std::string_view cell) {
 }
 
 bool is_missing_value(std::string_view cell) {
-  constexpr std::array<std::string_view, 18> kMarkers = {"na",    "n/a",   "<na>",   "null",   "none",    "-",
-                                                         "?",     "#n/a",  "#nv",    "#na",    "#div/0!", "#value!",
-                                                         "#ref!", "#num!", "#name?", "#null!", "#spill!", "#wert!"};
-  return std::find(kMarkers.begin(), kMarkers.end(), lower_case(cell)) != kMarkers.end();
+  constexpr std::array<std::string_view, 10> kMarkers = {"na", "n/a", "<na>", "null", "none",
+                                                         "-",  "?",   "#n/a", "#nv",  "#na"};
+  return is_spreadsheet_error(cell) || std::find(kMarkers.begin(), kMarkers.end(), lower_case(cell)) != kMarkers.end();
+}
+
+bool may_stand_for_number(std::string_view cell) {
+  constexpr std::array<std::string_view, 8> kWords = {"missing", "error",   "err",       "fail",
+                                                      "failed",  "unknown", "undefined", "nil"};
+  const std::vector<std::string> words = split(lower_case(cell), ' ');
+  return std::any_of(words.begin(), words.end(), [&](const std::string& word) {
+    return parse_number(word) || std::find(kWords.begin(), kWords.end(), word) != kWords.end();
+  });
 }
 
 bool looks_like_data(std::string_view cell) {

@@ -28,6 +28,9 @@ std::optional<CsvNumber> parse_number(std::string_view cell);
 // NA, #DIV/0! and the like.
 bool is_missing_value(std::string_view cell);
 
+// Whether a cell that passes for a label could be a note in the place of a value: "missing", "about 170".
+bool may_stand_for_number(std::string_view cell);
+
 // Whether a cell was meant as a value rather than a label: "1.5", but also "1.5 kg", "$5" and "N/A".
 bool looks_like_data(std::string_view cell);
 

@@ -1,6 +1,7 @@
 #include "io/csv_reader.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/log.h"
 #include "base/text.h"
@@ -27,6 +28,16 @@ bool is_heading(const CsvRow& row) {
 // The column after the last filled one.
 std::size_t end_of(const CsvRow& row) {
   return row.cells.rend() - std::find_if(row.cells.rbegin(), row.cells.rend(), is_filled);
+}
+
+bool has_point(std::string_view cell) { return cell.find('.') != std::string_view::npos; }
+
+// 0,1,2: the header that pandas gives to columns without names.
+bool counts_columns(const CsvRow& row) {
+  for (std::size_t column = 0; column < row.cells.size(); ++column) {
+    if (row.cells[column] != std::to_string(column)) return false;
+  }
+  return row.cells.size() > 1;
 }
 
 // Decided by the first line that some separator shows to hold data, since titles hold any punctuation.
@@ -71,7 +82,12 @@ class TableReader {
     if (rows_ == 0 && is_heading(row)) return skip(row);
     const std::size_t end = end_of(row);
     const std::size_t begin = std::find_if(row.cells.begin(), row.cells.end(), is_filled) - row.cells.begin();
-    if (end == 0) refuse({row.line, 0, ""}, why_no_number(""));
+    if (end == 0 && !empty_line_) empty_line_ = row.line;
+    // Between a title and a header it is a gap.
+    if (end == 0 && rows_ == 0) return;
+    if (empty_line_) refuse({*empty_line_, 0, ""}, why_no_number(""));
+    if (rows_ == 0) starts_with_labels_ = heading_end_ == 0 && counts_columns(row);
+    if (rows_ == 1) starts_with_labels_ = starts_with_labels_ && std::ranges::all_of(row.cells, has_point);
     if (rows_++ == 0) std::tie(first_line_, begin_, end_) = std::tie(row.line, begin, end);
 
     // Empty columns beside the table are fine, so a first row that leaves a gap shows only now.
@@ -99,6 +115,10 @@ class TableReader {
     const bool flat = table[0] == 1 || table[1] == 1;
     const bool as_stated = stated && (*stated == table || (stated->empty() && count_of(table) == 1));
     if (!as_stated) warn_of_split_decimals();
+    if (!as_stated && starts_with_labels_ && rows_ > 1) {
+      log::warn(fmt::format("'{}': row {} is read as data; if it numbers the columns, start it with #", path_.string(),
+                            first_line_));
+    }
     Array array(type_, as_stated ? *stated : flat ? Shape{count_of(table)} : table);
     std::copy(values_.begin(), values_.end(), array->data);
     return array;
@@ -116,18 +136,23 @@ class TableReader {
   }
 
   void skip(const CsvRow& row) {
-    heading_end_ = end_of(row);
-    if (!log::shows(log::Level::Verbose)) return;
-    const std::string text = join({row.cells.begin(), row.cells.end()}, {&separator_, 1});
-    log::detail(
-        fmt::format("'{}': row {} is a title or header, and is skipped: {}", path_.string(), row.line, quote(text)));
+    empty_line_.reset();
+    const bool doubtful =
+        std::exchange(heading_end_, end_of(row)) == end_of(row) && std::ranges::all_of(row.cells, may_stand_for_number);
+    if (!doubtful && !log::shows(log::Level::Verbose)) return;
+    const std::string remark = fmt::format("'{}': row {} is {} title or header, and is skipped: {}", path_.string(),
+                                           row.line, doubtful ? "taken for a second" : "a",
+                                           quote(join({row.cells.begin(), row.cells.end()}, {&separator_, 1})));
+    doubtful ? log::warn(remark) : log::detail(remark);
   }
 
   void store(const Cell& cell) {
     const std::optional<CsvNumber> number = parse_number(cell.text);
     if (!number) {
       const bool may_be_title = rows_ == 1 && !cell.text.empty() && !looks_like_data(cell.text);
-      refuse(cell, why_no_number(cell.text) + (may_be_title ? "; if this row is a header, start it with #" : ""));
+      refuse(cell, why_no_number(cell.text) +
+                       (may_be_title ? "; every column must hold numbers, and if this row is a header, start it with #"
+                                     : ""));
     }
     note_mark(*number, cell);
     const std::optional<Scalar> value = number->as(type_);
@@ -184,6 +209,8 @@ class TableReader {
   std::size_t begin_ = 0;
   std::size_t end_ = 0;
   std::size_t heading_end_ = 0;
+  std::optional<std::int64_t> empty_line_;
+  bool starts_with_labels_ = false;
   MarkUse points_;
   MarkUse commas_;
   bool leading_zero_ = false;

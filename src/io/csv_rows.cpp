@@ -23,10 +23,11 @@ std::string_view strip(std::string_view cell) {
   return cell;
 }
 
-// A row that starts with a spreadsheet's #N/A is data.
+// A row that starts with a spreadsheet's #N/A is data, but a line of # alone is a rule.
 bool is_comment(std::string_view line) {
   line = strip(line);
-  return line.starts_with('#') && !is_missing_value(strip(line.substr(0, line.find_first_of(",;\t"))));
+  return line.starts_with('#') && (line.find_first_not_of('#') == kNowhere ||
+                                   !is_missing_value(strip(line.substr(0, line.find_first_of(",;\t")))));
 }
 
 std::size_t closing_quote(std::string_view text, std::size_t opening) {

@@ -50,6 +50,8 @@ void relate_to_stream(std::vector<BenchResult>& results) {
   for (BenchResult& result : results) {
     if (result.mode == Mode::Stream) continue;
     result.speedup = stream->timing.wall.median_us / result.timing.wall.median_us;
+    result.ties_with_stream = !tell_apart(stream->timing.wall, result.timing.wall);
+    if (result.ties_with_stream) continue;
     result.pays_off_after = launches_to_pay_off(1e3 * (result.build_ms - stream->build_ms),
                                                 stream->timing.wall.median_us - result.timing.wall.median_us);
   }

@@ -31,8 +31,12 @@ struct BenchResult {
   std::vector<KernelUse> kernels{};
   std::vector<std::string> complaints{};  // of expectations that fail
   std::optional<double> speedup{};        // over stream mode
+  bool ties_with_stream = false;
   std::optional<std::int64_t> pays_off_after{};
   std::optional<Comparison> comparison{};
+
+  // Nothing outside a sweep, where expectations are not checked.
+  std::optional<bool> ok() const { return point.empty() ? std::nullopt : std::optional(complaints.empty()); }
 };
 
 struct SkippedPoint {

@@ -98,13 +98,15 @@ Spans trace_typical_launch(Trial& trial, Launcher& launcher, Tracer& tracer) {
   return std::move(launches[(launches.size() - 1) / 2]);
 }
 
-// How many steps make one call of each node of plain work.
+// How many steps make one call of each node of plain work, in all its parts.
 std::map<std::string, std::int64_t> steps_in_a_call(const Program& program) {
   std::map<std::string, std::int64_t> steps;
+  std::set<NodePart> seen;
   for (const Program::Entry& entry : program.graphs) {
     for_each_node_in(entry.graph, [&](const Node& node) {
-      if (std::holds_alternative<Work>(node.action) && !node.tasks().empty())
-        steps.emplace(node.name(), std::ssize(node.tasks()));
+      if (std::holds_alternative<Work>(node.action) && !node.tasks().empty() &&
+          seen.emplace(node.name(), node.part).second)
+        steps[node.name()] += std::ssize(node.tasks());
     });
   }
   return steps;
@@ -126,7 +128,7 @@ GraphProfile summarize_spans(const Program& program, const LaunchPlan& plan, con
     if (step->task() == nullptr) continue;
     const auto [place, fresh] = places.emplace(name_of(step->origins), places.size());
     NodeProfile& node = fresh ? profile.nodes.emplace_back(NodeProfile{place->first}) : profile.nodes[place->second];
-    for (std::size_t at = 0; fresh && at < step->origins.size(); ++at) node.written.push_back(step->origins[at]->name);
+    node.part_us[step->part] += step_us[step->id];
     node_of[step->id] = place->second;
     node.calls += runs[step->id];
     node.total_us += step_us[step->id];
@@ -166,17 +168,16 @@ GraphProfile profile_graph(Trial& trial, const GraphSpec& graph, PlanOptions opt
 
 }  // namespace
 
-std::map<std::string, double> ProfileReport::shares() const {
+Shares ProfileReport::shares() const {
   double all_us = 0;
   for (const GraphProfile& graph : graphs) all_us += graph.busy_us;
-  std::map<std::string, double> by_name;
+  Shares shares;
   for (const GraphProfile& graph : graphs) {
     for (const NodeProfile& node : graph.nodes) {
-      for (const std::string& name : node.written)
-        by_name[name] += all_us > 0 ? node.total_us / all_us / static_cast<double>(node.written.size()) : 0;
+      for (const auto& [part, time_us] : node.part_us) shares[{node.name, part}] += all_us > 0 ? time_us / all_us : 0;
     }
   }
-  return by_name;
+  return shares;
 }
 
 ProfileReport profile_graphs(Model& model, Backend& backend, Mode mode, const std::string& only) {

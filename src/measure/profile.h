@@ -11,7 +11,7 @@ namespace mudarun {
 // Totals over one launch, for all steps with one name.
 struct NodeProfile {
   std::string name;
-  std::vector<std::string> written{};  // the nodes of the file that went into it
+  std::map<std::size_t, double> part_us{};
   std::int64_t calls = 0;
   double total_us = 0;
   std::int64_t bytes = 0;  // of the views that it reads and writes
@@ -43,8 +43,7 @@ struct ProfileReport {
   double copy_bytes_per_us = 0;  // read and written, by a large copy
   std::vector<GraphProfile> graphs{};
 
-  // Each written node's share of all the time. Nodes that are fused split theirs evenly.
-  std::map<std::string, double> shares() const;
+  Shares shares() const;  // of the time of all graphs
 };
 
 // Traces a warm launch of each graph, from the state in which the script first launches it.

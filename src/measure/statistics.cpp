@@ -28,6 +28,14 @@ Comparison compare(const Statistics& now, const Statistics& baseline, double thr
   return {baseline.median_us, change, change > std::max({threshold, now.noise, baseline.noise})};
 }
 
+bool tell_apart(const Statistics& first, const Statistics& second) {
+  // The notches of a box plot, which hold the true median about 19 times in 20.
+  const auto notch = [](const Statistics& each) {
+    return 1.58 * each.noise * each.median_us / std::sqrt(static_cast<double>(each.samples));
+  };
+  return std::abs(first.median_us - second.median_us) > notch(first) + notch(second);
+}
+
 std::optional<std::int64_t> launches_to_pay_off(double extra_build_us, double saved_us) {
   constexpr double kNever = 1e15;
   if (saved_us <= 0 || extra_build_us / saved_us > kNever) return std::nullopt;

@@ -25,6 +25,9 @@ struct Comparison {
 
 Comparison compare(const Statistics& now, const Statistics& baseline, double threshold);
 
+// Whether the medians are further apart than sampling alone would put them.
+bool tell_apart(const Statistics& first, const Statistics& second);
+
 // How many launches it takes to win back a longer build. Nothing if they never do.
 std::optional<std::int64_t> launches_to_pay_off(double extra_build_us, double saved_us);
 

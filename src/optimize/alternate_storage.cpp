@@ -123,7 +123,7 @@ std::optional<Surround> alternate_storage(Node& loop, Buffers& buffers, const st
   std::vector<Item> items;
   for (const Node& node : action->body.nodes) {
     if (!std::holds_alternative<Work>(node.action)) return std::nullopt;
-    items.emplace_back(node.tasks().front(), node.origins, node.order, buffers);
+    items.emplace_back(node.tasks().front(), node.origins, node.order, buffers).part = node.part;
   }
   const auto last = std::find_if(items.rbegin(), items.rend(),
                                  [&](const Item& item) { return pair_up(moves_of(item, buffers), is_live); });
@@ -149,9 +149,9 @@ std::optional<Surround> alternate_storage(Node& loop, Buffers& buffers, const st
   const Alternator alternator(moves, buffers);
   Region turned{buffers, [](BufferId) { return true; }};
   for (const Item& item : items) {
-    if (&item != &mover)
-      turned.items.emplace_back(uses_them(item) ? alternator.in_halves(*item.loop()) : item.task, item.origins,
-                                item.order, buffers);
+    if (&item == &mover) continue;
+    Item& turning = turned.items.emplace_back(item);
+    if (uses_them(item)) turning.replace(alternator.in_halves(*item.loop()), buffers);
   }
   // The change of turn shares the kernel of the loop's test, where that is a single thread.
   Region tail{buffers, turned.is_live};
@@ -163,7 +163,8 @@ std::optional<Surround> alternate_storage(Node& loop, Buffers& buffers, const st
   fuse_loops(tail, false, nullptr);
   action->body.nodes.clear();
   for (const Region* part : {&turned, &tail}) {
-    for (const Item& item : part->items) action->body.nodes.push_back({item.origins, Work{{item.task}}, item.order});
+    for (const Item& item : part->items)
+      action->body.nodes.push_back({item.origins, Work{{item.task}}, item.order, item.part});
   }
   const Shape& domain = mover.loop()->domain;
   return Surround{{mover.origins, Work{{alternator.transfer(domain, true)}}},

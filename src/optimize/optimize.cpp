@@ -62,11 +62,12 @@ class Driver {
   void optimize_work(std::span<const Node> nodes, const Live& live, std::vector<Node>& reversed) {
     Region region{buffers_, live_in(live)};
     for (const Node& node : nodes) {
-      for (const Task& task : node.tasks()) region.items.emplace_back(task, node.origins, node.order, buffers_);
+      for (std::size_t part = 0; part < node.tasks().size(); ++part)
+        region.items.emplace_back(node.tasks()[part], node.origins, node.order, buffers_).part = part;
     }
     optimize_region(region);
     for (auto item = region.items.rbegin(); item != region.items.rend(); ++item) {
-      reversed.push_back({std::move(item->origins), Work{{std::move(item->task)}}, std::move(item->order)});
+      reversed.push_back({std::move(item->origins), Work{{std::move(item->task)}}, std::move(item->order), item->part});
     }
   }
 

@@ -21,6 +21,7 @@ struct Item {
   Origins origins;
   std::vector<Access> order;
   std::vector<Access> accesses;  // normalized, its order included
+  std::size_t part = 0;          // as a Node's
 
   // Its loop, if that is a kernel of our choosing over device memory alone.
   const Loop* loop() const { return open_ ? std::get<Compute>(task).loop.get() : nullptr; }

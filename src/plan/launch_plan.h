@@ -55,6 +55,7 @@ struct Step {
   bool overlaps = false;               // it is at either end of such an edge, so its kernel must be fit for one
   std::size_t id = 0;                  // its place in LaunchPlan::steps
   std::vector<Access> order{};         // tokens, besides its action's
+  std::size_t part = 0;                // its node's
 
   const Task* task() const { return std::get_if<Task>(&action); }
   template <class T>

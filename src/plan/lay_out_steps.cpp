@@ -92,6 +92,7 @@ class Layout {
       if (compute != nullptr && std::holds_alternative<Work>(node.action) && !stores_flag(*compute))
         task = as_step(*compute);
       Step& step = push({std::move(task), node.origins}, block);
+      step.part = node.part;
       // A print fetches its values one by one. Side by side after a conditional node, they crash compute-sanitizer.
       if (node.origins.front()->kind == NodeKind::Print) step.order.push_back(token_access(kPrints, true));
     }

@@ -23,7 +23,8 @@ Json result_json(const BenchResult& result) {
                 {"median_us", wall.median_us},    {"min_us", wall.min_us},
                 {"p95_us", wall.p95_us},          {"noise", wall.noise},
                 {"gpu_us", result.timing.gpu_us}, {"submit_us", result.timing.submit_us},
-                {"build_ms", result.build_ms},    {"ok", result.complaints.empty()}};
+                {"build_ms", result.build_ms},    {"ok", nullptr}};
+  if (const std::optional<bool> ok = result.ok()) entry["ok"] = *ok;
   if (result.speedup) {
     entry["speedup"] = *result.speedup;
     entry["pays_off_after"] = result.pays_off_after ? Json(*result.pays_off_after) : Json();

@@ -1,3 +1,4 @@
+#include <charconv>
 #include <cmath>
 
 #include "report/bench_report.h"
@@ -26,6 +27,18 @@ std::string label(double x, double y, std::string_view anchor, const std::string
 std::string line(double x1, double y1, double x2, double y2, std::string_view colour, int width) {
   return fmt::format("<line x1='{:.1f}' y1='{:.1f}' x2='{:.1f}' y2='{:.1f}' stroke='{}' stroke-width='{}'/>\n", x1, y1,
                      x2, y2, colour, width);
+}
+
+// Once the colours run out they come round again, with another pattern.
+std::string series_line(double x1, double y1, double x2, double y2, std::size_t series) {
+  constexpr std::array kDashes = {"none", "7 4", "2 3", "9 3 2 3"};
+  return fmt::format("<g stroke-dasharray='{}'>{}</g>\n", kDashes[series / kColours.size() % kDashes.size()],
+                     line(x1, y1, x2, y2, kColours[series % kColours.size()], 2));
+}
+
+std::string dot(double x, double y, std::string_view colour, bool hollow) {
+  return fmt::format("<circle cx='{:.1f}' cy='{:.1f}' r='3.5' stroke='{}' fill='{}'/>\n", x, y, colour,
+                     hollow ? "white" : colour);
 }
 
 std::string picture(const BenchReport& report, double width, double height, const std::string& body) {
@@ -87,13 +100,26 @@ struct TimeAxis {
   std::vector<double> ticks;
 };
 
+// By the first swept param, if its values are numbers.
+std::vector<BenchResult> left_to_right(std::vector<BenchResult> results) {
+  const auto number_of = [](const BenchResult& result) {
+    const std::string& text = result.point.front().value;
+    double number = 0;
+    std::from_chars(text.data(), text.data() + text.size(), number);
+    return std::isnan(number) ? 0 : number;
+  };
+  std::ranges::stable_sort(results, {}, number_of);
+  return results;
+}
+
 // The first swept param runs along the bottom. A wrong result is a hollow point, on no line.
 std::string lines(const BenchReport& report) {
   constexpr double kLeft = 90;
   const auto extremes = std::ranges::minmax(report.results, {}, median_of);
   const TimeAxis axis(median_of(extremes.min), median_of(extremes.max));
   std::vector<std::string> values;
-  for (const BenchResult& result : report.results) place_in(values, result.point.front().value);
+  const std::vector<BenchResult> results = left_to_right(report.results);
+  for (const BenchResult& result : results) place_in(values, result.point.front().value);
   const auto x_of = [&](const std::string& value) {
     return kLeft + kWidth * (static_cast<double>(place_in(values, value)) + 0.5) / static_cast<double>(values.size());
   };
@@ -107,25 +133,26 @@ std::string lines(const BenchReport& report) {
     body += label(x_of(values[at]), kTop + kHeight + 16, "middle", values[at]);
   std::vector<std::string> names;
   std::map<std::size_t, std::pair<double, double>> ends;
-  for (const BenchResult& result : report.results) {
+  for (const BenchResult& result : results) {
     const std::string others = format_point({result.point.begin() + 1, result.point.end()});
     const std::size_t series = place_in(names, fmt::format("{}, {} {}", result.graph, name_of(result.mode), others));
-    const char* colour = kColours[series % kColours.size()];
     const double x = x_of(result.point.front().value);
     const double y = axis.y_of(median_of(result));
-    body += fmt::format("<circle cx='{:.1f}' cy='{:.1f}' r='3.5' stroke='{}' fill='{}'/>\n", x, y, colour,
-                        result.complaints.empty() ? colour : "white");
+    body += dot(x, y, kColours[series % kColours.size()], !result.complaints.empty());
     if (!result.complaints.empty()) continue;
-    if (ends.contains(series)) body += line(ends[series].first, ends[series].second, x, y, colour, 2);
+    if (ends.contains(series)) body += series_line(ends[series].first, ends[series].second, x, y, series);
     ends[series] = {x, y};
   }
   const double legend = kLeft + kWidth + 20;
-  for (std::size_t series = 0; series < names.size(); ++series) {
-    const double y = kTop + kRow * static_cast<double>(series);
-    body += line(legend, y, legend + 20, y, kColours[series % kColours.size()], 3) +
-            label(legend + 26, y, "start", names[series]);
+  const std::size_t series_count = names.size();
+  if (std::ranges::any_of(results, [](const BenchResult& result) { return !result.complaints.empty(); }))
+    names.emplace_back("wrong result");
+  for (std::size_t row = 0; row < names.size(); ++row) {
+    const double y = kTop + kRow * static_cast<double>(row);
+    body += row < series_count ? series_line(legend, y, legend + 30, y, row) : dot(legend + 15, y, "black", true);
+    body += label(legend + 36, y, "start", names[row]);
   }
-  return picture(report, legend + 36 + width_of(names),
+  return picture(report, legend + 46 + width_of(names),
                  kTop + std::max(kHeight + 60, kRow * static_cast<double>(names.size())), body);
 }
 

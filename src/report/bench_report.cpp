@@ -22,8 +22,8 @@ std::pair<std::string, std::string> kernel_cells(const BenchResult& result) {
 
 std::string pay_off_cell(const BenchResult& result) {
   if (!result.speedup) return {};
-  if (!result.pays_off_after) return "never";
-  return fmt::format("{} launch{}", *result.pays_off_after, result.pays_off_after == 1 ? "" : "es");
+  if (result.ties_with_stream) return "within noise";
+  return result.pays_off_after ? counted(*result.pays_off_after, "launch") : "never";
 }
 
 std::string note_cell(const BenchResult& result) {
@@ -100,7 +100,10 @@ std::string bench_csv(const BenchReport& report) {
     const Statistics& wall = result.timing.wall;
     text += fmt::format("{},{},{:.3f},{:.3f},{:.3f},{:.4f},{:.3f},{:.3f},{:.3f},{}\n", name_of(result.mode),
                         wall.samples, wall.median_us, wall.min_us, wall.p95_us, wall.noise, result.timing.gpu_us,
-                        result.timing.submit_us, result.build_ms, result.complaints.empty());
+                        result.timing.submit_us, result.build_ms,
+                        !result.ok()          ? ""
+                        : result.ok() == true ? "true"
+                                              : "false");
   }
   return text;
 }

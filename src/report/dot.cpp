@@ -88,12 +88,8 @@ class Drawing {
   void draw(const Program& program) {
     program_ = &program;
     const ComputeGraph& graph = program.graphs.front().graph;
-    names_at_.clear();
-    for_each_node_in(graph, [&](const Node& node) {
-      for (const Shared<Origin>& origin : node.origins) {
-        if (options_.shares) names_at_[origin->where.offset].insert(origin->name);
-      }
-    });
+    copies_.clear();
+    if (options_.shares) for_each_node_in(graph, [&](const Node& node) { ++copies_[{node.name(), node.part}]; });
     graphs_[graph_name()] =
         cluster({bold(graph_name()), small(program.optimized ? "graph, optimised" : "graph")},
                 R"(style="rounded" color="#cbd5e1")" + options_.styles.of("graph"), [&] { return draw(graph); });
@@ -164,9 +160,9 @@ class Drawing {
     if (fold.kind == Fold::Kind::Omitted) return remark(fmt::format("and {} more nodes", fold.end - fold.first));
     return cluster({bold(title_of(fold, graph)), small("the first is shown")},
                    R"(style="rounded,dashed" color="#64748b")" + options_.styles.of("repeat"), [&] {
-                     ++open_folds_;
+                     const double outer = std::exchange(scale_, scale_ * scale_of(fold, graph));
                      Ends ends = draw(graph, fold.shown);
-                     --open_folds_;
+                     scale_ = outer;
                      return ends;
                    });
   }
@@ -189,7 +185,7 @@ class Drawing {
     if (options_.buffers) add_accesses(node, lines);
     std::string fill(dot::fill_of(kind));
     if (options_.shares) {
-      const double share = share_of(node);
+      const double share = std::min(scale_ * share_of(node), 1.0);
       fill = dot::fill_of(share);
       lines.push_back(bold(fmt::format("{:.1f}% of the time", 100 * share)));
     }
@@ -275,25 +271,24 @@ class Drawing {
     }
   }
 
-  // In a fold, a node stands for all its passes.
-  double share_of(const Node& node) {
-    std::set<std::string> names = {node.name()};
-    const auto add = [&](const Node& each) {
-      for (const Shared<Origin>& origin : each.origins) {
-        names.insert(origin->name);
-        if (open_folds_ > 0)
-          names.insert(names_at_[origin->where.offset].begin(), names_at_[origin->where.offset].end());
-      }
-    };
-    add(node);
-    if (!options_.shares->contains(node.name())) {
-      for (const ComputeGraph* body : node.bodies()) for_each_node_in(*body, add);
-    }
-    double sum = 0;
-    for (const std::string& name : names) {
-      if (const auto share = options_.shares->find(name); share != options_.shares->end()) sum += share->second;
-    }
-    return std::min(sum, 1.0);
+  // Its bodies' too.
+  double share_of(const Node& node) const {
+    const auto timed = options_.shares->find({node.name(), node.part});
+    double share = timed != options_.shares->end() ? timed->second / copies_.at(timed->first) : 0;
+    for (const ComputeGraph* body : node.bodies()) share += share_of(*body, 0, body->nodes.size());
+    return share;
+  }
+
+  double share_of(const ComputeGraph& graph, std::size_t first, std::size_t end) const {
+    double share = 0;
+    for (std::size_t at = first; at < end; ++at) share += share_of(graph.nodes[at]);
+    return share;
+  }
+
+  // The nodes that a fold shows stand for all its passes.
+  double scale_of(const Fold& fold, const ComputeGraph& graph) const {
+    const double shown = options_.shares ? share_of(graph, fold.first, fold.shown.back().end) : 0;
+    return shown > 0 ? share_of(graph, fold.first, fold.end) / shown : 1;
   }
 
   void link_graphs(const std::string& from, const std::string& to, const std::string& cluster = "") {
@@ -335,12 +330,12 @@ class Drawing {
   const DotOptions& options_;
   const Program* program_ = nullptr;
   std::optional<Captions> captions_;
-  std::map<std::size_t, std::set<std::string>> names_at_;  // of the passes of the node at each place in the file
+  std::map<NodePart, int> copies_;  // how many of the graph's nodes divide each share
   std::map<std::string, Ends> graphs_;
   std::vector<Mention> records_, waits_, spawns_;
   std::string out_{kPreamble};
   std::size_t ids_ = 0;
-  int open_folds_ = 0;
+  double scale_ = 1;  // of shares, within the folds being drawn
 };
 
 }  // namespace

@@ -14,8 +14,7 @@ struct DotOptions {
   bool buffers = true;    // what each node reads and writes, and a table of the buffers
   bool collapse = false;  // a group or call is one box that lists its nodes
   dot::Styles styles{};
-  // Each written node's share of the time, from 0 to 1, by its name. With it, colours show time and not kinds.
-  std::optional<std::map<std::string, double>> shares{};
+  std::optional<Shares> shares{};  // with them, colours show time and not kinds
 };
 
 // Graphviz source that shows the first graph of every program. infer_edges must have run on them.

@@ -22,7 +22,7 @@ Hash mix(Hash hash, Hash value) {
 }
 
 Hash hash_of(const Node& node, Fold::Kind by) {
-  Hash hash = mix(0, node.action.index());
+  Hash hash = mix(mix(0, node.action.index()), node.part);
   for (const Shared<Origin>& origin : node.origins)
     hash = mix(hash, by == Fold::Kind::Passes ? origin->where.offset : static_cast<Hash>(origin->kind));
   if (by == Fold::Kind::Alike) {

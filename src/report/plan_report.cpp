@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <unordered_map>
+
 #include "base/text.h"
 #include "report/json.h"
 
@@ -30,11 +32,24 @@ std::vector<std::string> touched(const Node& node, bool writes, bool views, cons
   return names;
 }
 
+// Edges name their ends, so nodes that share a name are numbered from the second on.
+std::vector<std::string> distinct_names(const ComputeGraph& graph) {
+  std::vector<std::string> names;
+  names.reserve(graph.nodes.size());
+  std::unordered_map<std::string, int> counts;
+  for (const Node& node : graph.nodes) {
+    std::string& name = names.emplace_back(node.name());
+    if (const int count = ++counts[name]; count > 1) name += fmt::format(" #{}", count);
+  }
+  return names;
+}
+
 void append_text(const ComputeGraph& graph, const Buffers& buffers, const std::string& indent, std::string& out) {
+  const std::vector<std::string> names = distinct_names(graph);
   auto edge = graph.edges.begin();
   for (const Node& node : graph.nodes) {
     const auto* repeat = std::get_if<Repeat>(&node.action);
-    out += fmt::format("{}{}  ({}{}, line {})", indent, node.name(), kind_of(node),
+    out += fmt::format("{}{}  ({}{}, line {})", indent, names[&node - graph.nodes.data()], kind_of(node),
                        repeat != nullptr ? fmt::format(" {} times", repeat->count) : "",
                        node.origins.front()->where.line());
     for (const bool writes : {false, true}) {
@@ -43,7 +58,7 @@ void append_text(const ComputeGraph& graph, const Buffers& buffers, const std::s
     }
     out += '\n';
     for (; edge != graph.edges.end() && &graph.nodes[edge->to] == &node; ++edge) {
-      out += fmt::format("{}    after {}  ({})\n", indent, graph.nodes[edge->from].name(), reason_for(*edge, buffers));
+      out += fmt::format("{}    after {}  ({})\n", indent, names[edge->from], reason_for(*edge, buffers));
     }
     const std::vector<const ComputeGraph*> bodies = node.bodies();
     for (const ComputeGraph* body : bodies) {
@@ -55,9 +70,10 @@ void append_text(const ComputeGraph& graph, const Buffers& buffers, const std::s
 
 // Written piece by piece: a tree of a million nodes would take several times the memory of its text.
 void append_json(const ComputeGraph& graph, const Buffers& buffers, std::string& out) {
+  const std::vector<std::string> names = distinct_names(graph);
   out += "\"nodes\": [";
   for (const Node& node : graph.nodes) {
-    Json entry = {{"name", node.name()},
+    Json entry = {{"name", names[&node - graph.nodes.data()]},
                   {"kind", kind_of(node)},
                   {"line", node.origins.front()->where.line()},
                   {"reads", touched(node, false, false, buffers)},
@@ -78,9 +94,8 @@ void append_json(const ComputeGraph& graph, const Buffers& buffers, std::string&
   }
   out += "],\n\"edges\": [";
   for (const Edge& edge : graph.edges) {
-    out += (&edge == graph.edges.data() ? "\n" : ",\n") + compact({{"from", graph.nodes[edge.from].name()},
-                                                                   {"to", graph.nodes[edge.to].name()},
-                                                                   {"why", reason_for(edge, buffers)}});
+    out += (&edge == graph.edges.data() ? "\n" : ",\n") +
+           compact({{"from", names[edge.from]}, {"to", names[edge.to]}, {"why", reason_for(edge, buffers)}});
   }
   out += ']';
 }
@@ -100,8 +115,8 @@ std::string plan_text(const std::vector<Program>& programs) {
   std::string out;
   for (const Program& program : programs) {
     const Program::Entry& entry = program.graphs.front();
-    out += fmt::format("{}graph {}: {} nodes, {} edges\n", out.empty() ? "" : "\n", entry.name,
-                       entry.graph.nodes.size(), entry.graph.edges.size());
+    out += fmt::format("{}graph {}: {}, {}\n", out.empty() ? "" : "\n", entry.name,
+                       counted(std::ssize(entry.graph.nodes), "node"), counted(std::ssize(entry.graph.edges), "edge"));
     append_text(entry.graph, program.resources.buffers, "  ", out);
   }
   return out;

@@ -42,13 +42,27 @@ std::string run_summary(Session& session, Mode mode, const std::vector<Verdict>&
   for (const GraphSpec& graph : session.environment().document.graphs) {
     const GraphCounts& counts = session.counts(graph);
     if (counts.launches == 0) continue;
-    lines.push_back(fmt::format("{}: {} launch{} in {:.3f} ms, built in {:.1f} ms ({}, {})", graph.name.value,
-                                counts.launches, counts.launches == 1 ? "" : "es", counts.run_time.count(),
-                                counts.build_time.count(), session.backend().kind(), name_of(mode)));
+    lines.push_back(fmt::format("{}: {} in {:.3f} ms, built in {:.1f} ms ({}, {})", graph.name.value,
+                                counted(counts.launches, "launch"), counts.run_time.count(), counts.build_time.count(),
+                                session.backend().kind(), name_of(mode)));
   }
   const auto met = std::count_if(verdicts.begin(), verdicts.end(), [](const Verdict& verdict) { return verdict.ok; });
   if (!verdicts.empty()) lines.push_back(fmt::format("{} of {} expectations hold", met, verdicts.size()));
   return join(lines, "\n");
+}
+
+std::string check_json(bool needs_gpu) {
+  Json json = json_report();
+  json["ok"] = true;
+  json["needs_gpu"] = needs_gpu;
+  return json_text(json);
+}
+
+std::string check_json(const Error& error) {
+  Json json = json_report();
+  json["ok"] = false;
+  json["error"] = error.what();
+  return json_text(json);
 }
 
 }  // namespace mudarun

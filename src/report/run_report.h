@@ -11,4 +11,8 @@ std::string run_json(Session& session, Mode mode, bool ok, const std::vector<Ver
 // A line for each graph that was launched, and one for the expectations.
 std::string run_summary(Session& session, Mode mode, const std::vector<Verdict>& verdicts);
 
+// Of `check`, for a sound file and for a faulty one.
+std::string check_json(bool needs_gpu);
+std::string check_json(const Error& error);
+
 }  // namespace mudarun

@@ -23,6 +23,7 @@ class Console final : public HostServices {
 
   Options options;
 
+  bool prints() const override { return options.print != nullptr; }
   void print(const std::string& line) override;
   void save(const std::string& path, const ArrayRef& array) override;
   void load(const std::string& path, const ArrayRef& array) override;

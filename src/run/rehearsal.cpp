@@ -20,6 +20,23 @@ bool changes_state(const NodeSpecs& nodes) {
   return changes;
 }
 
+// By the last of its text alone, since params may change the rest.
+bool may_be_saved(const Document& document, const std::string& path) {
+  bool saved = false;
+  const auto note = [&](const Template& text) {
+    saved = saved || path.ends_with(std::filesystem::path(text.parts.back().literal).filename().string());
+  };
+  const auto note_node = [&](const NodeSpec& node) {
+    if (node.kind == NodeKind::Save) note(std::get<spec::File>(node.what).path);
+  };
+  for_each_node(document.script, note_node);
+  for (const GraphSpec& graph : document.graphs) for_each_node(graph.nodes, note_node);
+  for (const BufferSpec& buffer : document.buffers) {
+    for (const PathSpec& save : buffer.saves) note(save.text);
+  }
+  return saved;
+}
+
 class Rehearsal final : public Script {
  public:
   Rehearsal(Environment& given, const State& initial, std::span<const Expr> prints)
@@ -32,6 +49,8 @@ class Rehearsal final : public Script {
       if (changes_state(environment().document.script)) return std::move(seen_);
     }
     check_end();
+    std::erase_if(inputs_, [&](const auto& input) { return may_be_saved(environment().document, input.first); });
+    for (const auto& [path, where] : inputs_) seen_.later_inputs.push_back({path, where});
     return std::move(seen_);
   }
 
@@ -54,7 +73,32 @@ class Rehearsal final : public Script {
         for (const Task& task : node.tasks()) check_task(node, task, program);
       });
     }
+    if (in_doubt_ == 0) note_loads(program.graphs.front().graph);
     if (!fresh) spend(count);
+  }
+
+  void note_input(const TextTemplate& path, Location where) {
+    if (path.parts.size() == 1) inputs_.emplace(path.parts[0].literal, where);
+  }
+
+  void note_loads(const ComputeGraph& graph) {
+    for (const Node& node : graph.nodes) {
+      for (const Task& task : node.tasks()) {
+        const auto* io = std::get_if<HostIo>(&task);
+        if (io != nullptr && io->kind == HostIo::Kind::Load) note_input(io->text, node.origins.front()->where);
+      }
+      const auto* repeat = std::get_if<Repeat>(&node.action);
+      if (std::holds_alternative<Group>(node.action) || (repeat != nullptr && repeat->count > 0))
+        note_loads(*node.bodies().front());
+    }
+  }
+
+  // For nodes that the run may never reach.
+  void walk_in_doubt(const NodeSpecs& nodes) {
+    ++in_doubt_;
+    walk(nodes);
+    if (changes_state(nodes)) throw Unknowable{};
+    --in_doubt_;
   }
 
   void check_task(const Node& node, const Task& task, const Program& program) {
@@ -128,16 +172,13 @@ class Rehearsal final : public Script {
       return within_budget(loop.body, [&] { Script::run_while(node, loop); });
     const std::optional<Number> holds = known_number(loop.condition, "a condition");
     if (node.kind == NodeKind::While && holds && !holds->truth()) return;
-    walk(loop.body);
-    if (changes_state(loop.body)) throw Unknowable{};
+    walk_in_doubt(loop.body);
   }
 
   void run_if(const spec::If& branch) override {
     if (known_number(branch.condition, "a condition")) return Script::run_if(branch);
-    for (const NodeSpecs* nodes : {&branch.then, &branch.otherwise}) {
-      walk(*nodes);
-      if (changes_state(*nodes)) throw Unknowable{};
-    }
+    walk_in_doubt(branch.then);
+    walk_in_doubt(branch.otherwise);
   }
 
   void check(Location where, const std::function<void(Context&)>& make) {
@@ -147,7 +188,10 @@ class Rehearsal final : public Script {
   void check_end() {
     const Document& document = environment().document;
     for (const ExpectationSpec& expectation : document.expectations) {
-      check(expectation.where, [&](Context& context) { lower_expectation(expectation, context); });
+      check(expectation.where, [&](Context& context) {
+        lower_expectation(expectation, context);
+        if (expectation.file) note_input(lower_template(context, *expectation.file), expectation.file->where);
+      });
     }
     for (const Expr& formula : prints_) check(formula.where, [&](Context& context) { context.evaluate(formula); });
     for (const BufferSpec& spec : document.buffers) {
@@ -165,7 +209,9 @@ class Rehearsal final : public Script {
   Foresight seen_;
   std::map<const void*, Lowered> lowered_;
   std::int64_t spent_ = 0;
+  std::map<std::string, Location> inputs_;
   int in_loop_ = 0;
+  int in_doubt_ = 0;
 };
 
 }  // namespace

@@ -15,6 +15,8 @@ struct Foresight {
   std::map<const GraphSpec*, std::shared_ptr<const State>> first_states;
   // A node of the user's CUDA code that the script reaches, if there is one.
   std::optional<Origin> first_cuda_node;
+  // The paths that `load` nodes and expectations are sure to read, and that the run cannot have written.
+  std::vector<Text> later_inputs;
 };
 
 // Goes through the script without memory, for as long as its params and shapes do not depend on what buffers hold, and

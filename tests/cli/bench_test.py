@@ -29,7 +29,7 @@ class Bench(DeviceTest):
         self.assertEqual(report["device"], self.device)
         self.assertEqual([result["mode"] for result in report["results"]], ["stream", "graph", "optimized"])
         for result in report["results"]:
-            self.assertEqual((result["graph"], result["params"]), ("main", {}))
+            self.assertEqual((result["graph"], result["params"], result["ok"]), ("main", {}, None))
             self.assertGreaterEqual(result["samples"], 3)
             self.assertTrue(0 < result["min_us"] <= result["median_us"] <= result["p95_us"])
             self.assertTrue(0 < result["submit_us"] <= result["median_us"])
@@ -106,6 +106,14 @@ class Bench(DeviceTest):
             self.assertEqual({row["graph"] for row in rows}, {"'=a<b,&"})
             self.assertGreater(float(rows[0]["median_us"]), 0)
             self.assertIn("=a<b,&, graph", "".join(ElementTree.parse(self.folder / "out.svg").getroot().itertext()))
+
+    def test_a_plot_orders_its_points_and_tells_its_lines_apart(self):
+        self.call(SCALE, "--sweep", "n=30,1000,200", "--sweep", "a=1,2,4", "--plot", "out.svg", status=1)
+        plot = ElementTree.parse(self.folder / "out.svg").getroot()
+        texts = [text.text for text in plot.findall("{*}text")]
+        self.assertEqual([text for text in texts if text in ("30", "200", "1000")], ["30", "200", "1000"])
+        self.assertEqual(texts[-1], "wrong result")
+        self.assertEqual(len({(line.get("stroke-dasharray"), line[0].get("stroke")) for line in plot.findall("{*}g")}), 9)
 
     def test_only_a_slowdown_beyond_threshold_and_noise_is_status_4(self):
         self.assertIn("slower than the baseline", self.call(SCALE, *self.baseline(median_us=1e-6), status=4).stderr)

@@ -59,6 +59,20 @@ class Mishaps(ProgramTest):
             with self.subTest(arguments), open("/dev/full", "w") as full:
                 self.assertIn("No space left", self.mudarun(*arguments, status=3, stdout=full).stderr)
 
+    def test_a_closed_standard_output(self):
+        graph = self.write("nodes: [print: hello]")
+        for command in "run", "profile", "verify":
+            with self.subTest(command):
+                done = subprocess.run([MUDARUN, command, graph], cwd=self.folder, stderr=subprocess.PIPE, text=True,
+                                      preexec_fn=lambda: os.close(1))
+                self.assertEqual(done.returncode, 3)
+                self.assertIn("cannot write to standard output", done.stderr)
+
+    def test_a_report_never_replaces_the_graph_file(self):
+        self.assertIn("is the graph file", self.run_graph("nodes: []", "--json", "./graph.yaml", status=2).stderr)
+        self.assertIn("only --json takes '-'", self.mudarun("bench", "graph.yaml", "--csv", "-", status=2).stderr)
+        self.assertEqual((self.files(), (self.folder / "graph.yaml").read_text()), (["graph.yaml"], "nodes: []"))
+
     def test_an_unwritable_folder_is_refused_before_the_run(self):
         (self.folder / "taken").touch()
         done = self.run_graph(SAVES.replace("[]", "[print: started]"), "--out-dir", "taken/out", status=3)

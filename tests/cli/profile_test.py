@@ -1,4 +1,5 @@
 import json
+import re
 
 from end_to_end import GRAPHS, DeviceTest
 
@@ -64,6 +65,21 @@ class Profile(DeviceTest):
         names = " ".join(self.nodes(DIAMOND, "--mode", "optimized"))
         for name in "start", HEAVY, "light", "end":
             self.assertIn(name, names)
+
+    def test_the_parts_of_a_node_are_one_call_and_the_drawing_adds_up(self):
+        graph = """
+            buffers: {x: {shape: 2e5, init: uniform(1)}, y: {like: x}}
+            nodes:
+              - repeat: 6
+                do:
+                  - {name: scale, compute: "x = x - mean(x); x = x / max(x); x = x + sum(x); x = x / max(x)"}
+                  - {name: order, kernel: "sort(x, y)"}
+        """
+        for mode in "graph", "optimized":
+            self.assertEqual(self.nodes(graph, "--mode", mode, "--dot", "time.dot")["scale"]["calls"], 6)
+            drawing = (self.folder / "time.dot").read_text()
+            self.assertAlmostEqual(sum(map(float, re.findall(r"([\d.]+)% of the time", drawing))), 100, delta=1)
+            self.assertEqual(re.findall(r"(\d+) passes", drawing), ["6"] if mode == "optimized" else [])
 
     def test_the_trace_keeps_the_order_and_the_run_is_silent(self):
         done = self.call(DIAMOND, "--trace", "trace.json", "--dot", "time.dot")

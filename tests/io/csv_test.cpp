@@ -66,6 +66,12 @@ TEST_CASE("csv_names_what_it_skips_or_doubts") {
   CHECK(remarks("x,y\n1,\n2,\n") ==
         "'a.csv': row 1 is a title or header, and is skipped: 'x,y'\n"
         "warning: 'a.csv': its header has 2 columns, but its numbers end at column 1\n");
+  CHECK(remarks("x,y\nmissing,about 7\n1,2\n") ==
+        "'a.csv': row 1 is a title or header, and is skipped: 'x,y'\n"
+        "warning: 'a.csv': row 2 is taken for a second title or header, and is skipped: 'missing,about 7'\n");
+  CHECK(remarks("0,1\n1.5,2.5\n") ==
+        "warning: 'a.csv': row 1 is read as data; if it numbers the columns, start it with #\n");
+  CHECK(remarks("0,1\n1,2.5\n").empty());
   CHECK(remarks("1,05\n2,50\n") ==
         "warning: 'a.csv' is read as two columns; if its commas are decimal, rename it to end in .tsv\n");
   CHECK(
@@ -105,12 +111,18 @@ TEST_CASE("a_ragged_or_mistyped_csv_names_its_row_and_column") {
 }
 
 TEST_CASE("a_faulty_first_row_is_not_taken_for_a_title_or_a_comment") {
-  CHECK(read_csv("1,5;x\n2;3\n") ==
-        refusal("row 1, column 2: 'x' is not a number; if this row is a header, start it with #"));
+  CHECK(read_csv("1,5;x\n2;3\n") == refusal("row 1, column 2: 'x' is not a number; every column must hold numbers, and "
+                                            "if this row is a header, start it with #"));
   CHECK(read_csv("1.5 kg\n2\n") == refusal("row 1, column 1: '1.5 kg' is not a number"));
   CHECK(read_csv("$5\n2\n") == refusal("row 1, column 1: '$5' is not a number"));
   CHECK(read_csv("NA\n2\n") == refusal("row 1, column 1: 'NA' is not a number; write nan for a missing value"));
-  CHECK(read_csv("1,2\n#N/A,4\n") == refusal("row 2, column 1: '#N/A' is not a number; write nan for a missing value"));
+  for (const std::string cell : {"#N/A", "#DIV/0!", "#\u00A1DIV/0!", "#NOM?", "#N/D", "#BEZUG!", "####"}) {
+    CHECK(read_csv("1,2\n" + cell + ",4\n") ==
+          refusal("row 2, column 1: '" + cell + "' is not a number; write nan for a missing value"));
+  }
+  CHECK(read_csv("x\n\"\"\n1\n") == refusal("row 2, column 1: the cell is empty; write nan for a missing value"));
+  CHECK(read_csv("Title\n\"\"\nx\n1\n2\n") == "f64 [2]: 1 2");
+  CHECK(read_csv("#####\n#x/m,y\n# OK?\n#25/12/2026\n1,2\n#3,4\n") == "f64 [2]: 1 2");
 }
 
 TEST_CASE("csv_refuses_what_may_be_a_thousands_separator") {

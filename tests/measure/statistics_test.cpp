@@ -37,6 +37,13 @@ TEST_CASE("a_slowdown_must_pass_the_threshold_and_the_noise") {
   CHECK_FALSE(compare(measured(50, 0), measured(100, 0), 0).slower);
 }
 
+TEST_CASE("more_samples_tell_closer_medians_apart") {
+  CHECK_FALSE(
+      tell_apart({.samples = 10, .median_us = 100, .noise = 0.1}, {.samples = 10, .median_us = 105, .noise = 0.1}));
+  CHECK(
+      tell_apart({.samples = 1000, .median_us = 100, .noise = 0.1}, {.samples = 1000, .median_us = 105, .noise = 0.1}));
+}
+
 TEST_CASE("a_graph_pays_off_once_its_savings_cover_its_build") {
   CHECK(launches_to_pay_off(1000, 300) == 4);
   CHECK(launches_to_pay_off(-50, 300) == 1);

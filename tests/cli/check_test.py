@@ -1,0 +1,62 @@
+"""`check`, `plan`, and the words that choose a command."""
+
+import json
+
+from end_to_end import ProgramTest
+
+EMPTY = "description:\nparams: {a: 1, n: 2}\nnodes: []"
+
+
+class Check(ProgramTest):
+    def check(self, text, status=0):
+        done = self.mudarun("check", self.write("buffers: {x: {}}\n" + text), "--json", "-", status=status)
+        return json.loads(done.stdout)
+
+    def test_the_report_tells_a_sound_file_from_a_faulty_one(self):
+        self.assertEqual(self.check("nodes: []"), {"version": 1, "ok": True, "needs_gpu": False})
+        report = self.check("nodes: [compute: x = y]", status=2)
+        self.assertFalse(report["ok"])
+        self.assertIn("graph.yaml:2:", report["error"])
+
+    def test_a_file_that_the_run_will_miss_is_found(self):
+        for text in ("nodes: [{repeat: 2, do: [{load: x, from: gone.npy}]}]",
+                     "nodes: []\nexpect: [{value: x, file: gone.npy}]"):
+            with self.subTest(text):
+                self.assertIn("cannot read 'gone.npy'", self.check(text, status=2)["error"])
+
+    def test_a_file_that_the_run_writes_or_may_not_read_need_not_exist(self):
+        for text in ("nodes: [{save: x, to: a.npy}, {load: x, from: a.npy}]",
+                     "nodes: [{save: x, to: 'a{x}.npy'}]\nexpect: [{value: x, file: a0.npy}]",
+                     "nodes: [{if: x > 0, then: [{load: x, from: a.npy}]}]",
+                     "graphs: {g: [{load: x, from: a.npy}]}\nrun: [{while: x > 0, do: [launch: g]}]"):
+            with self.subTest(text):
+                self.assertTrue(self.check(text)["ok"])
+
+
+class Plan(ProgramTest):
+    def test_the_parts_of_a_node_and_their_scratch_have_names_of_their_own(self):
+        graph = self.write("""
+            buffers: {x: {shape: 1e5}}
+            nodes: [{name: scale, compute: "x = x - mean(x); x = x / max(x)"}]
+        """)
+        plan = json.loads(self.mudarun("plan", graph, "--mode", "optimised", "--json", "-").stdout)["graphs"][0]
+        self.assertEqual([node["name"] for node in plan["nodes"]], ["scale", "scale #2", "scale #3"])
+        self.assertEqual([(edge["from"], edge["to"]) for edge in plan["edges"]],
+                         [("scale", "scale #2"), ("scale #2", "scale #3")])
+        self.assertEqual(plan["nodes"][2]["reads"], ["x", "scratch#2"])
+
+
+class Words(ProgramTest):
+    def test_help_is_a_command(self):
+        self.assertEqual(self.mudarun("help").stdout, self.mudarun("--help").stdout)
+        self.assertEqual(self.mudarun("help", "bench").stdout, self.mudarun("bench", "--help").stdout)
+
+    def test_quiet_may_come_before_the_command(self):
+        self.assertEqual(self.mudarun("-q", "plan", self.write(EMPTY)).stdout, "graph main: 0 nodes, 0 edges\n")
+
+    def test_an_unknown_command_is_not_taken_for_a_file(self):
+        self.assertIn("no command or file 'benchmark'", self.mudarun("benchmark", self.write(EMPTY), status=2).stderr)
+
+    def test_a_fault_in_a_param_names_its_option(self):
+        self.assertIn("repeat --set", self.run_graph(EMPTY, "--set", "a=2,n=3", status=2).stderr)
+        self.assertTrue(self.mudarun("bench", "graph.yaml", "--sweep", "m=1", "-q", status=2).stderr.startswith("--sweep"))
