@@ -168,7 +168,7 @@ decltype(NodeSpec::what) read_what(NodeKind kind, const Fields& fields, NodesOf 
 
 NodeSpec read_node(const YamlNode& yaml, NodesOf owner) {
   const NodeKind kind = kind_of(yaml, owner);
-  const Fields fields(yaml, node_keys()[static_cast<std::size_t>(kind)], fmt::format("a '{}' node", name_of(kind)));
+  const Fields fields(yaml, node_keys()[static_cast<std::size_t>(kind)], fmt::format("this '{}' node", name_of(kind)));
   NodeSpec node{kind, yaml.where(), fmt::format("{}@{}", name_of(kind), yaml.where().line())};
   if (kind == NodeKind::Group) node.name = fields.required("group", read_word).value;
   if (const std::optional<Text> name = fields.optional("name", read_word)) node.name = name->value;

@@ -23,7 +23,8 @@ Value evaluate_argument(const Builtin& builtin, const Builtin::Parameter& parame
     fail(formula.where, "'{}' of {} is a single value, not {}", parameter.name, builtin.signature(), describe(value));
   }
   if (parameter.role == Builtin::Role::Input && value.kind.weak) {
-    fail(formula.where, "'{}' of {} is a buffer, not a number", parameter.name, builtin.signature());
+    fail(formula.where, "'{}' of {} needs a buffer, not a number; 'compute' takes either", parameter.name,
+         builtin.signature());
   }
   return value;
 }

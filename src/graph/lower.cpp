@@ -68,8 +68,8 @@ class Lowering {
 
   [[noreturn]] void refuse_size(const NodeSpec& node) const {
     fail(unrolling_.source != nullptr ? unrolling_ : node.where,
-         "this loop must be unrolled, because its counter picks views or feeds a kernel, and would then pass the limit "
-         "of 1,000,000 nodes; a loop in 'run' is never unrolled");
+         "this loop must be unrolled, because its counter picks views, feeds a kernel or may overflow, and would then "
+         "pass the limit of 1,000,000 nodes; a loop in 'run' is never unrolled");
   }
 
   void add(const NodeSpec& spec, ComputeGraph& graph) {
@@ -108,10 +108,10 @@ class Lowering {
     }
   }
 
-  std::vector<Counter> with_counter(const spec::Repeat& repeat, std::optional<std::int64_t> value,
-                                    std::int64_t id) const {
+  std::vector<Counter> with_counter(const spec::Repeat& repeat, std::optional<std::int64_t> value, std::int64_t id = 0,
+                                    std::int64_t count = 0) const {
     std::vector<Counter> counters = context_.counters;
-    if (repeat.counter) counters.push_back({repeat.counter->value, value, id});
+    if (repeat.counter) counters.push_back({repeat.counter->value, value, id, count});
     return counters;
   }
 
@@ -121,7 +121,7 @@ class Lowering {
     const std::int64_t id = program_.repeats++;
     const auto before = std::tuple{made_, foreseen_, after_};
     try {
-      const Scoped counters(context_.counters, with_counter(repeat, std::nullopt, id));
+      const Scoped counters(context_.counters, with_counter(repeat, std::nullopt, id, count));
       node.action = Repeat{count, id, count > 0 ? lower(repeat.body) : ComputeGraph{}};
       return true;
     } catch (const NeedsUnrolling& need) {
@@ -141,7 +141,7 @@ class Lowering {
       return std::min(count, limits::kNodes + 1) * std::ssize(repeat.body);
     std::int64_t nodes = 0;
     for (std::int64_t pass = 0; pass < count && nodes <= limits::kNodes; ++pass) {
-      const Scoped counters(context_.counters, with_counter(repeat, pass, 0));
+      const Scoped counters(context_.counters, with_counter(repeat, pass));
       for (const NodeSpec& node : repeat.body) {
         const auto* inner = unrolls(node) ? &std::get<spec::Repeat>(node.what) : nullptr;
         const std::int64_t within = inner != nullptr ? least_nodes(*inner, context_.count(inner->count, "a count")) : 1;
@@ -169,7 +169,7 @@ class Lowering {
         refuse_size(spec);
       }
       after_.begin_pass();
-      const Scoped counters(context_.counters, with_counter(repeat, pass, 0));
+      const Scoped counters(context_.counters, with_counter(repeat, pass));
       const Scoped suffix(suffix_, fmt::format("{}[{}]", suffix_, pass));
       const Scoped weight(weight_, pass == 0 ? each_pass : 0);
       for (const NodeSpec& inner : repeat.body) add(inner, graph);
@@ -205,13 +205,18 @@ class Lowering {
         return {std::nullopt, lower(branch.then), {}};
       return {std::nullopt, {}, lower(branch.otherwise)};
     }
-    Test test = lower_test(context_, holds);
+    return {lower_test(context_, holds), lower_branch(branch.then, branch.condition, true),
+            lower_branch(branch.otherwise, branch.condition, false)};
+  }
+
+  // A faulty branch may be one that params and counters rule out.
+  ComputeGraph lower_branch(const NodeSpecs& nodes, const Expr& condition, bool taken_if) {
     try {
-      return {std::move(test), lower(branch.then), lower(branch.otherwise)};
+      return lower(nodes);
     } catch (const Error&) {
-      // Counters alone decide, so the faulty branch may be one that no pass takes.
-      if (holds.kind.weak) context_.number(holds, branch.condition, "a condition");
-      throw;
+      context_.locals.clear();
+      if (decided_truth(context_, condition) != !taken_if) throw;
+      return {};
     }
   }
 

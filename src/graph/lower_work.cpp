@@ -168,6 +168,24 @@ Value evaluate_condition(Context& context, const Expr& formula) {
   return truth(value);
 }
 
+std::optional<bool> decided_truth(Context& context, const Expr& formula) {
+  const bool is_operator = formula.kind == Expr::Kind::Operator;
+  if (is_operator && formula.name == "not") {
+    const std::optional<bool> inner = decided_truth(context, formula.args.front());
+    return inner ? std::optional(!*inner) : std::nullopt;
+  }
+  if (is_operator && (formula.name == "and" || formula.name == "or")) {
+    const bool decisive = formula.name == "or";
+    const std::optional<bool> first = decided_truth(context, formula.args.front());
+    if (first == decisive) return first;
+    const std::optional<bool> second = decided_truth(context, formula.args.back());
+    return first || second == decisive ? second : std::nullopt;
+  }
+  const Value value = context.evaluate(formula);
+  if (!value.kind.weak || !value.shape.empty()) return std::nullopt;
+  return context.number(value, formula, "a condition").truth();
+}
+
 Test lower_test(Context& context, const Value& condition) {
   Test test{{}, context.scratch(Type::Bool, {})};
   assign(context, buffer_value(test.flag, context.buffers()), condition);

@@ -11,6 +11,8 @@ std::vector<Task> lower_work(const NodeSpec& node, Environment& environment, Con
 
 // Throws unless the formula has a single value.
 Value evaluate_condition(Context& context, const Expr& formula);
+// What params and counters make of a condition, whatever the buffers hold.
+std::optional<bool> decided_truth(Context& context, const Expr& formula);
 // The loops that the context holds, and one that stores `condition`.
 Test lower_test(Context& context, const Value& condition);
 

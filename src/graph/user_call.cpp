@@ -181,8 +181,8 @@ void read_launch(UserCall& call, const NodeSpec& node, const LaunchSpec& launch,
   call.geometry = read_geometry(context, launch);
   if (volume(call.geometry.block) > call.entry->most_threads) {
     fail(launch.block ? launch.block->where : node.where,
-         "this kernel can launch with at most {} threads in a block, not {}", call.entry->most_threads,
-         volume(call.geometry.block));
+         "this kernel can launch with at most {} threads in a block, not {}{}", call.entry->most_threads,
+         volume(call.geometry.block), launch.block ? "" : ", the default; give the node a 'block'");
   }
   if (launch.shared) {
     call.shared_bytes = context.count(*launch.shared, "'shared'");

@@ -65,9 +65,16 @@ class Statements {
     if (!statement.update) return store(context_, target, value, false);
     const bool may_repeat = std::any_of(target.gathers.begin(), target.gathers.end(),
                                         [](const Indexed::Gather& gather) { return count_of(gather.index.shape) > 1; });
+    const Type type = target.sliced.type();
+    const bool adds = *statement.update == Operation::Add || *statement.update == Operation::Subtract;
+    if (may_repeat && adds && is_integer(type) && is_float(value.type())) {
+      // It is the sum that converts, so each adds the change that it would make alone.
+      const Value alone = cast(type, apply(*statement.update, target.value(), value));
+      return store(context_, target, apply(Operation::Subtract, alone, target.value()), true);
+    }
     if (may_repeat && *statement.update == Operation::Add) return store(context_, target, value, true);
     if (may_repeat && *statement.update == Operation::Subtract) {
-      return store(context_, target, apply(Operation::Negate, cast(target.sliced.type(), value)), true);
+      return store(context_, target, apply(Operation::Negate, cast(type, value)), true);
     }
     store(context_, target, apply(*statement.update, target.value(), value), false);
   }

@@ -28,9 +28,7 @@ Value Context::find(const std::string& name, Location where) {
   for (auto counter = counters.rbegin(); counter != counters.rend(); ++counter) {
     if (counter->name != name) continue;
     if (counter->value) return weak_integer(*counter->value);
-    return derived_value({Type::I64, true}, {}, {}, [repeat = counter->repeat](Emitter& emit, const Index&) {
-      return emit.builder.counter(repeat);
-    });
+    return counter_value(counter->repeat, counter->count);
   }
   if (const auto id = state.param_ids.find(name); id != state.param_ids.end()) {
     const Param& param = state.params[id->second];

@@ -23,11 +23,7 @@ struct Counter {
   std::string name;
   std::optional<std::int64_t> value;  // if the loop is being unrolled
   std::int64_t repeat = 0;            // otherwise, which loop's it is
-};
-
-// Thrown where a number must be known but depends on the counter of a loop that is not being unrolled.
-struct NeedsUnrolling {
-  std::int64_t repeat;
+  std::int64_t count = 0;
 };
 
 // Turns the formulas of one graph into loops, node by node.

@@ -110,6 +110,8 @@ Value shape_only(const Call& call) {
 
 Value call_random(Operation operation, const Call& call) {
   const Value seed = call.value(0);
+  // Only its value can show that a float is whole.
+  if (seed.kind == ValueType{Type::F64, true} && !seed.known) call.context.number(seed, call.args[0], "a seed");
   if (!seed.shape.empty() || (is_float(seed.type()) && !(seed.known && seed.known->number.whole()))) {
     fail(call.args[0].where, "a seed is one integer");
   }

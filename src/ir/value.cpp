@@ -1,6 +1,7 @@
 #include "ir/value.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "base/error.h"
@@ -57,7 +58,28 @@ std::optional<Value> fold_known(std::initializer_list<const Value*> inputs, cons
                .height = height_above({Value{.kind = number.kind, .height = height}})};
 }
 
+// A weak integer or bool with its interval, for meeting a counter. A param that is set beyond its interval, which
+// reaches to the next power of two, has its graph lowered again.
+Value bounded(const Value& value, std::int64_t repeat) {
+  Value result = value;
+  if (value.type() == Type::Bool) result.interval = {0, 1};
+  if (!value.known || value.type() == Type::Bool) return result;
+  if (!value.known->number.fits(Type::I64)) throw NeedsUnrolling{repeat};
+  const double now = value.known->number.as_double();
+  const double end = std::exp2(std::ceil(std::log2(std::abs(now) + 1))) - 1;
+  const Interval room = !value.known->recipe ? Interval{now, now} : now < 0 ? Interval{-end, -1} : Interval{0, end};
+  const auto keep_within = [room](const std::vector<Number>& x) {
+    if (x[0].as_double() < room.low || x[0].as_double() > room.high) fail({}, "a param has outgrown its interval");
+    return x[0];
+  };
+  result = fold_known({&value}, keep_within).value_or(value);
+  result.interval = room;
+  return result;
+}
+
 Value operand(const Value& value, Type type) {
+  if (value.interval && !value.known && is_integer(type) && !value.interval->fits(type))
+    throw NeedsUnrolling{value.repeat};
   const auto convert = [type](const std::vector<Number>& x) { return Number::of(as_operand(x[0], type)); };
   const std::optional<Value> folded = fold_known({&value}, convert);
   return folded ? *folded : cast(type, value);
@@ -69,6 +91,20 @@ Value apply_typed(Operation operation, const Value& a, const Value& b, bool weak
                          const OpId first = emit.at(a, index);
                          return emit.builder.apply(operation, first, emit.at(b, index));
                        });
+}
+
+// Of weak integers that are not both known.
+Value apply_counted(Operation operation, const Value& left, const Value& right) {
+  const std::int64_t repeat = std::max(left.repeat, right.repeat);
+  const Value a = bounded(left, repeat);
+  const Value b = bounded(right, repeat);
+  const bool inverts = operation == Operation::Power && b.interval && b.interval->low < 0;
+  const Type type = inverts ? Type::F64 : Type::I64;
+  Value result = apply_typed(operation, operand(a, type), operand(b, type), true);
+  if (result.type() != Type::I64 || !a.interval || !b.interval) return result;
+  result.interval = interval_of(operation, *a.interval, *b.interval);
+  if (!result.interval->fits(Type::I64)) throw NeedsUnrolling{repeat};
+  return result;
 }
 
 bool may_not_fit(const Value& value, Type type) {
@@ -146,6 +182,14 @@ OpId Emitter::at(const Value& value, const Index& index) {
 
 Value known_value(Number number) { return {.kind = number.kind, .known = Known{number}}; }
 
+Value counter_value(std::int64_t repeat, std::int64_t count) {
+  Value value = derived_value({Type::I64, true}, {}, {},
+                              [repeat](Emitter& emit, const Index&) { return emit.builder.counter(repeat); });
+  value.repeat = repeat;
+  value.interval = {0, static_cast<double>(count - 1)};
+  return value;
+}
+
 Value buffer_value(BufferId id, const Buffers& buffers) {
   Selection all{id, {}};
   for (int axis = 0; axis < static_cast<int>(buffers[id].shape.size()); ++axis) all.axes.push_back({0, 1, axis});
@@ -175,6 +219,7 @@ Value derived_value(ValueType kind, Shape shape, const std::vector<Value>& input
   for (const Value& input : inputs) {
     merge_into(value.reads, input.reads);
     value.checked = value.checked || input.checked;
+    value.repeat = std::max(value.repeat, input.repeat);
   }
   return value;
 }
@@ -201,6 +246,7 @@ Value apply(Operation operation, const Value& a, const Value& b) {
   if (is_comparison(operation) && !common.weak) {
     if (std::optional<Value> exact = compare_integers(operation, a, b, type)) return *exact;
   }
+  if (common.weak && type == Type::I64) return apply_counted(operation, a, b);
   return apply_typed(operation, operand(a, type), operand(b, type), common.weak);
 }
 
@@ -227,12 +273,18 @@ Value where(const Value& condition, const Value& yes, const Value& no) {
     return kind.weak ? converted.weakened() : converted;
   };
   if (auto folded = fold_known({&condition, &yes, &no}, pick)) return *folded;
-  const std::vector<Value> inputs = {truth(condition), operand(yes, kind.type), operand(no, kind.type)};
-  return derived_value(kind, broadcast_shape(inputs), inputs, [inputs](Emitter& emit, const Index& index) {
+  const bool counted = kind == ValueType{Type::I64, true};
+  const std::int64_t repeat = std::max({condition.repeat, yes.repeat, no.repeat});
+  const Value a = counted ? bounded(yes, repeat) : yes;
+  const Value b = counted ? bounded(no, repeat) : no;
+  const std::vector<Value> inputs = {truth(condition), operand(a, kind.type), operand(b, kind.type)};
+  Value result = derived_value(kind, broadcast_shape(inputs), inputs, [inputs](Emitter& emit, const Index& index) {
     const OpId test = emit.at(inputs[0], index);
     const OpId first = emit.at(inputs[1], index);
     return emit.builder.select(test, first, emit.at(inputs[2], index));
   });
+  if (counted && a.interval && b.interval) result.interval = hull(*a.interval, *b.interval);
+  return result;
 }
 
 }  // namespace mudarun

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "ir/builder.h"
+#include "ir/interval.h"
 #include "ir/state.h"
 
 namespace mudarun {
@@ -33,6 +34,11 @@ class Arguments {
   std::vector<Scalar> values_;
   std::vector<std::shared_ptr<const Recipe>> recipes_;
   std::map<std::pair<const Recipe*, Type>, std::int64_t> slots_;
+};
+
+// Thrown where a number must be known but depends on the counter of a loop that is not being unrolled.
+struct NeedsUnrolling {
+  std::int64_t repeat;
 };
 
 // Where each axis of an array comes from, once it is indexed with numbers and slices.
@@ -68,6 +74,8 @@ struct Value {
   std::vector<BufferId> reads{};
   bool checked = false;  // computing an element can fail the run
   int height = 1;
+  std::int64_t repeat = -1;            // the innermost loop whose counter it follows
+  std::optional<Interval> interval{};  // of a weak integer that does so
 
   Type type() const { return kind.type; }
   bool reads_buffer(BufferId buffer) const { return std::find(reads.begin(), reads.end(), buffer) != reads.end(); }
@@ -92,6 +100,8 @@ class Emitter {
 
 Value known_value(Number number);
 inline Value weak_integer(std::int64_t number) { return known_value(Number::weak_integer(number)); }
+// Weak integers do not wrap, so an operation throws NeedsUnrolling if its result, or a weak operand, may not fit.
+Value counter_value(std::int64_t repeat, std::int64_t count);
 Value buffer_value(BufferId id, const Buffers& buffers);
 Value selected_value(Selection selection, Shape shape, Type type);
 // A value computed from `inputs`, which `element` must hold copies of.

@@ -80,7 +80,12 @@ Comparison compare(const ExpectationSpec& expectation, Context& context, const S
   const Value value = context.evaluate(expectation.value);
   const Value expected = expected_value(expectation, value, context, stored);
   located(expectation.equals ? expectation.equals->where : expectation.where, [&] {
-    broadcast_shape({value, expected});
+    // A column and a row would broadcast to a table, and anything with an empty list to nothing.
+    const std::int64_t count = count_of(broadcast_shape({value, expected}));
+    const bool listed = expectation.equals && expectation.equals->kind == Expr::Kind::List;
+    const bool fits = count == count_of(value.shape) && (count > 0 || !listed || count_of(expected.shape) == 0);
+    if (!fits && (listed || count != count_of(expected.shape) || count == 0))
+      fail({}, "the value has shape {}, but this has {}", format_shape(value.shape), format_shape(expected.shape));
   });
   const Value size = apply(Abs, cast(Type::F64, expected));
   const Value allowed = apply(Add, real(tolerance(context, expectation.atol, "'atol'")),

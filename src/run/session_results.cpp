@@ -40,11 +40,10 @@ void Session::save_buffers() {
       const BufferId id = usable_buffer(state(), {spec.name.value, path.text.where});
       const std::string name = fill_in(path.text);
       const Buffer& buffer = state().buffers[id];
-      const std::optional<Array> copy =
-          backend_.kind() == "cpu" || buffer.place == Place::Host ? std::nullopt : std::optional(read(id));
+      const std::filesystem::path place = (path.from_command_line ? "" : console_.options.out_dir) / name;
       located(path.text.where, [&] {
-        console_.write(path.from_command_line ? std::filesystem::path(name) : console_.options.out_dir / name,
-                       copy ? **copy : ArrayRef{buffer.type, buffer.shape, storage_.address(id)});
+        if (backend_.kind() != "cpu" && buffer.place != Place::Host) return console_.write(place, *read(id));
+        console_.write(place, {buffer.type, buffer.shape, storage_.address(id)});
       });
     }
   }
