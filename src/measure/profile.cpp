@@ -98,18 +98,19 @@ Spans trace_typical_launch(Trial& trial, Launcher& launcher, Tracer& tracer) {
   return std::move(launches[(launches.size() - 1) / 2]);
 }
 
-// How many steps make one call of each node of plain work, in all its parts.
-std::map<std::string, std::int64_t> steps_in_a_call(const Program& program) {
-  std::map<std::string, std::int64_t> steps;
-  std::set<NodePart> seen;
+// A node has been called as often as its busiest part, and a call of plain work runs a step for each task.
+std::map<std::string, std::int64_t> count_calls(const Program& program, const std::map<NodePart, std::int64_t>& runs) {
+  std::map<NodePart, std::int64_t> steps;
   for (const Program::Entry& entry : program.graphs) {
     for_each_node_in(entry.graph, [&](const Node& node) {
-      if (std::holds_alternative<Work>(node.action) && !node.tasks().empty() &&
-          seen.emplace(node.name(), node.part).second)
-        steps[node.name()] += std::ssize(node.tasks());
+      if (std::holds_alternative<Work>(node.action) && !node.tasks().empty())
+        steps.emplace(NodePart{node.name(), node.part}, std::ssize(node.tasks()));
     });
   }
-  return steps;
+  std::map<std::string, std::int64_t> calls;
+  for (const auto& [part, count] : runs)
+    calls[part.first] = std::max(calls[part.first], steps.contains(part) ? ceil_div(count, steps.at(part)) : count);
+  return calls;
 }
 
 GraphProfile summarize_spans(const Program& program, const LaunchPlan& plan, const Spans& spans) {
@@ -121,7 +122,7 @@ GraphProfile summarize_spans(const Program& program, const LaunchPlan& plan, con
   }
   const CriticalPath path = critical_path(plan, step_us);
   GraphProfile profile{plan.graphs.front().name, to_us(length_ns(spans)), path.length_us};
-  const std::map<std::string, std::int64_t> steps_of = steps_in_a_call(program);
+  std::map<NodePart, std::int64_t> part_runs;
   std::map<std::string, std::size_t> places;
   std::vector<std::size_t> node_of(plan.steps.size());
   for (const Step* step : plan.steps) {
@@ -130,14 +131,12 @@ GraphProfile summarize_spans(const Program& program, const LaunchPlan& plan, con
     NodeProfile& node = fresh ? profile.nodes.emplace_back(NodeProfile{place->first}) : profile.nodes[place->second];
     node.part_us[step->part] += step_us[step->id];
     node_of[step->id] = place->second;
-    node.calls += runs[step->id];
+    part_runs[{node.name, step->part}] += runs[step->id];
     node.total_us += step_us[step->id];
     profile.busy_us += step_us[step->id];
     node.bytes += runs[step->id] * bytes_moved(*step->task(), plan.buffers);
   }
-  for (NodeProfile& node : profile.nodes) {
-    if (steps_of.contains(node.name)) node.calls = ceil_div(node.calls, steps_of.at(node.name));
-  }
+  for (const auto& [name, calls] : count_calls(program, part_runs)) profile.nodes[places.at(name)].calls = calls;
   for (const std::size_t step : path.steps) {
     if (runs[step] > 0) profile.nodes[node_of[step]].critical = true;
   }

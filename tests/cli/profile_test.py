@@ -68,7 +68,7 @@ class Profile(DeviceTest):
 
     def test_the_parts_of_a_node_are_one_call_and_the_drawing_adds_up(self):
         graph = """
-            buffers: {x: {shape: 2e5, init: uniform(1)}, y: {like: x}}
+            buffers: {x: {shape: 2e4, init: uniform(1)}, y: {like: x}}
             nodes:
               - repeat: 6
                 do:
