@@ -123,8 +123,9 @@ std::optional<Value> compare_integers(Operation operation, const Value& a, const
     return apply(operation, operand(a, Type::I64), operand(b, Type::I64));
   const bool left = b.type() == Type::U64;
   const bool if_negative = operation == Operation::NotEqual || (left && operation != Operation::Equal);
-  return where(apply(Operation::Less, left ? a : b, weak_integer(0)), known_value(Number::weak_bool(if_negative)),
-               apply(operation, cast(Type::U64, a), cast(Type::U64, b)));
+  // As an operand, a param that is set beyond i64 has its graph lowered again.
+  return where(apply(Operation::Less, operand(left ? a : b, Type::I64), weak_integer(0)),
+               known_value(Number::weak_bool(if_negative)), apply(operation, cast(Type::U64, a), cast(Type::U64, b)));
 }
 
 }  // namespace
