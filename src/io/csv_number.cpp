@@ -128,6 +128,8 @@ bool looks_like_data(std::string_view cell) {
   // "2024 results" is a label.
   constexpr int kMostUnitLetters = 3;
   if (parse_number(cell) || is_missing_value(cell)) return true;
+  // Full-width digits, as East Asian keyboards type them.
+  if (cell.substr(0, 3) >= "\uFF10" && cell.substr(0, 3) <= "\uFF19") return true;
   const std::size_t digit = cell.find_first_of(kDigits);
   if (digit == std::string_view::npos || std::any_of(cell.begin(), cell.begin() + digit, is_letter)) return false;
   // A currency sign or a quote may come first, but not a word in another script.

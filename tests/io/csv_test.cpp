@@ -114,6 +114,7 @@ TEST_CASE("a_faulty_first_row_is_not_taken_for_a_title_or_a_comment") {
   CHECK(read_csv("1,5;x\n2;3\n") == refusal("row 1, column 2: 'x' is not a number; every column must hold numbers, and "
                                             "if this row is a header, start it with #"));
   CHECK(read_csv("1.5 kg\n2\n") == refusal("row 1, column 1: '1.5 kg' is not a number"));
+  CHECK(read_csv("\uFF15\n2\n") == refusal("row 1, column 1: '\uFF15' is not a number"));
   CHECK(read_csv("$5\n2\n") == refusal("row 1, column 1: '$5' is not a number"));
   CHECK(read_csv("NA\n2\n") == refusal("row 1, column 1: 'NA' is not a number; write nan for a missing value"));
   for (const std::string cell : {"#N/A", "#DIV/0!", "#\u00A1DIV/0!", "#NOM?", "#N/D", "#BEZUG!", "####"}) {
