@@ -106,6 +106,9 @@ class TableReader {
     if (rows_ == 0) cannot_read(path_, "it holds no row of numbers");
     if (rows_ == 1 && begin_ > 0) refuse({first_line_, 0, ""}, why_no_number(""));
     check_marks();
+    if (doubtful_line_ > 0 && heading_end_ == end_)
+      log::warn(
+          fmt::format("'{}': row {} is taken for a second header, and is skipped", path_.string(), doubtful_line_));
     if (heading_end_ > end_) {
       log::warn(fmt::format("'{}': its header has {} columns, but its numbers end at column {}", path_.string(),
                             heading_end_, end_));
@@ -139,11 +142,11 @@ class TableReader {
     empty_line_.reset();
     const bool doubtful =
         std::exchange(heading_end_, end_of(row)) == end_of(row) && std::ranges::all_of(row.cells, may_stand_for_number);
-    if (!doubtful && !log::shows(log::Level::Verbose)) return;
-    const std::string remark = fmt::format("'{}': row {} is {} title or header, and is skipped: {}", path_.string(),
-                                           row.line, doubtful ? "taken for a second" : "a",
-                                           quote(join({row.cells.begin(), row.cells.end()}, {&separator_, 1})));
-    doubtful ? log::warn(remark) : log::detail(remark);
+    doubtful_line_ = doubtful ? row.line : 0;
+    if (!log::shows(log::Level::Verbose)) return;
+    const std::string text = join({row.cells.begin(), row.cells.end()}, {&separator_, 1});
+    log::detail(
+        fmt::format("'{}': row {} is a title or header, and is skipped: {}", path_.string(), row.line, quote(text)));
   }
 
   void store(const Cell& cell) {
@@ -209,6 +212,7 @@ class TableReader {
   std::size_t begin_ = 0;
   std::size_t end_ = 0;
   std::size_t heading_end_ = 0;
+  std::int64_t doubtful_line_ = 0;  // of the last heading, if that may be a faulty row of data
   std::optional<std::int64_t> empty_line_;
   bool starts_with_labels_ = false;
   MarkUse points_;

@@ -68,7 +68,8 @@ TEST_CASE("csv_names_what_it_skips_or_doubts") {
         "warning: 'a.csv': its header has 2 columns, but its numbers end at column 1\n");
   CHECK(remarks("x,y\nmissing,about 7\n1,2\n") ==
         "'a.csv': row 1 is a title or header, and is skipped: 'x,y'\n"
-        "warning: 'a.csv': row 2 is taken for a second title or header, and is skipped: 'missing,about 7'\n");
+        "'a.csv': row 2 is a title or header, and is skipped: 'missing,about 7'\n"
+        "warning: 'a.csv': row 2 is taken for a second header, and is skipped\n");
   CHECK(remarks("0,1\n1.5,2.5\n") ==
         "warning: 'a.csv': row 1 is read as data; if it numbers the columns, start it with #\n");
   CHECK(remarks("0,1\n1,2.5\n").empty());
