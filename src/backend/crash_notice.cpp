@@ -7,11 +7,15 @@
 #include <csignal>
 #include <mutex>
 #include <tuple>
+#include <vector>
 
 #include "base/error.h"
 
 namespace mudarun {
 namespace {
+
+constexpr std::array kCrashes = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
+constexpr std::size_t kStackBytes = 1U << 16U;
 
 thread_local std::atomic<const std::string*> last_words = nullptr;
 std::array<struct sigaction, NSIG> earlier_actions;
@@ -28,15 +32,36 @@ void on_crash(int number) {
 void catch_crashes() {
   struct sigaction action {};
   action.sa_handler = on_crash;
-  for (const int number : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT})
-    sigaction(number, &action, &earlier_actions[number]);
+  action.sa_flags = SA_ONSTACK;
+  for (const int number : kCrashes) sigaction(number, &action, &earlier_actions[number]);
 }
+
+// Lets its thread run the handler, even with its own stack overflowed.
+class ThreadSetup {
+ public:
+  ThreadSetup() {
+    const stack_t spare{.ss_sp = stack_.data(), .ss_flags = 0, .ss_size = stack_.size()};
+    sigaltstack(&spare, &earlier_);
+    sigset_t crashes;
+    sigemptyset(&crashes);
+    for (const int number : kCrashes) sigaddset(&crashes, number);
+    pthread_sigmask(SIG_UNBLOCK, &crashes, nullptr);
+  }
+  ThreadSetup(const ThreadSetup&) = delete;
+  ThreadSetup& operator=(const ThreadSetup&) = delete;
+  ~ThreadSetup() { sigaltstack(&earlier_, nullptr); }
+
+ private:
+  std::vector<std::byte> stack_ = std::vector<std::byte>(kStackBytes);
+  stack_t earlier_{};
+};
 
 }  // namespace
 
 CrashNotice::CrashNotice(const std::string& message) {
   static std::once_flag once;
   std::call_once(once, catch_crashes);
+  thread_local const ThreadSetup kSetup;
   last_words = &message;
 }
 
