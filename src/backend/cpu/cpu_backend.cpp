@@ -88,13 +88,13 @@ class CpuExecutable final : public Executable {
 
   // Goes on with one of the steps that each makes ready, and hands the others to other threads.
   void run_from(std::size_t start, tbb::task_group& group) {
-    for (std::optional<std::size_t> next = start; next;) {
-      const std::size_t id = *next;
-      next.reset();
+    const std::size_t none = tasks_.size();
+    for (std::size_t next = start; next != none;) {
+      const std::size_t id = std::exchange(next, none);
       run_task(id);
       for (const std::size_t successor : successors_[id]) {
         if (--waiting_[successor] > 0) continue;
-        if (next) group.run([this, &group, other = *next] { run_from(other, group); });
+        if (next != none) group.run([this, &group, other = next] { run_from(other, group); });
         next = successor;
       }
     }
