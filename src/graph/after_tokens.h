@@ -20,9 +20,17 @@ class AfterTokens {
   // What the node writes, if any names it. `suffix` is "[2][0]" inside unrolled loops.
   std::optional<Access> announce(const NodeSpec& node, const std::string& suffix);
 
-  // Around each pass of an unrolled loop.
-  void begin_pass() { open_passes_.push_back(++passes_begun_); }
-  void end_pass() { open_passes_.pop_back(); }
+  // Lives for one pass of an unrolled loop.
+  class Pass {
+   public:
+    explicit Pass(AfterTokens& tokens) : tokens_(tokens) { tokens.open_passes_.push_back(++tokens.passes_begun_); }
+    Pass(const Pass&) = delete;
+    Pass& operator=(const Pass&) = delete;
+    ~Pass() { tokens_.open_passes_.pop_back(); }
+
+   private:
+    AfterTokens& tokens_;
+  };
 
  private:
   // The nodes of one name.

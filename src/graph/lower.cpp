@@ -168,12 +168,11 @@ class Lowering {
           least_nodes(repeat, count) > limits::kNodes) {
         refuse_size(spec);
       }
-      after_.begin_pass();
+      const AfterTokens::Pass open(after_);
       const Scoped counters(context_.counters, with_counter(repeat, pass));
       const Scoped suffix(suffix_, fmt::format("{}[{}]", suffix_, pass));
       const Scoped weight(weight_, pass == 0 ? each_pass : 0);
       for (const NodeSpec& inner : repeat.body) add(inner, graph);
-      after_.end_pass();
     }
     for (Node& node : std::span(graph.nodes).subspan(first)) {
       node.order.insert(node.order.end(), order.begin(), order.end());
@@ -211,11 +210,13 @@ class Lowering {
 
   // A faulty branch may be one that params and counters rule out.
   ComputeGraph lower_branch(const NodeSpecs& nodes, const Expr& condition, bool taken_if) {
+    const auto before = std::tuple{made_, foreseen_};
     try {
       return lower(nodes);
     } catch (const Error&) {
       context_.locals.clear();
       if (decided_truth(context_, condition) != !taken_if) throw;
+      std::tie(made_, foreseen_) = before;
       return {};
     }
   }

@@ -66,7 +66,7 @@ Value bounded(const Value& value, std::int64_t repeat) {
   if (!value.known || value.type() == Type::Bool) return result;
   if (!value.known->number.fits(Type::I64)) throw NeedsUnrolling{repeat};
   const double now = value.known->number.as_double();
-  const double end = std::exp2(std::ceil(std::log2(std::abs(now) + 1))) - 1;
+  const double end = now == 0 ? 0 : std::ldexp(2.0, std::ilogb(now)) - 1;
   const Interval room = !value.known->recipe ? Interval{now, now} : now < 0 ? Interval{-end, -1} : Interval{0, end};
   const auto keep_within = [room](const std::vector<Number>& x) {
     if (x[0].as_double() < room.low || x[0].as_double() > room.high) fail({}, "a param has outgrown its interval");
@@ -83,6 +83,14 @@ Value operand(const Value& value, Type type) {
   const auto convert = [type](const std::vector<Number>& x) { return Number::of(as_operand(x[0], type)); };
   const std::optional<Value> folded = fold_known({&value}, convert);
   return folded ? *folded : cast(type, value);
+}
+
+// Where results wrap anyway, a counter that does not fit may wrap first.
+Value operand_of(Operation operation, const Value& value, Type type) {
+  using enum Operation;
+  const bool modular = operation == Add || operation == Subtract || operation == Multiply || operation == BitAnd ||
+                       operation == BitOr || operation == BitXor;
+  return modular && !value.known ? cast(type, value) : operand(value, type);
 }
 
 Value apply_typed(Operation operation, const Value& a, const Value& b, bool weak) {
@@ -248,7 +256,7 @@ Value apply(Operation operation, const Value& a, const Value& b) {
     if (std::optional<Value> exact = compare_integers(operation, a, b, type)) return *exact;
   }
   if (common.weak && type == Type::I64) return apply_counted(operation, a, b);
-  return apply_typed(operation, operand(a, type), operand(b, type), common.weak);
+  return apply_typed(operation, operand_of(operation, a, type), operand_of(operation, b, type), common.weak);
 }
 
 Value cast(Type type, const Value& value) {

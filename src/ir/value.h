@@ -100,7 +100,7 @@ class Emitter {
 
 Value known_value(Number number);
 inline Value weak_integer(std::int64_t number) { return known_value(Number::weak_integer(number)); }
-// Weak integers do not wrap, so an operation throws NeedsUnrolling if its result, or a weak operand, may not fit.
+// Weak integers do not wrap, so an operation throws NeedsUnrolling where wrapping one could change its result.
 Value counter_value(std::int64_t repeat, std::int64_t count);
 Value buffer_value(BufferId id, const Buffers& buffers);
 Value selected_value(Selection selection, Shape shape, Type type);

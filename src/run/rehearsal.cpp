@@ -133,7 +133,10 @@ class Rehearsal final : public Script {
   void on_graph(const NodeSpec& node, const GraphSpec& graph) override {
     if (node.kind != NodeKind::Launch && node.kind != NodeKind::Build) return;
     note_state(node);
+    const int unlaunched = node.kind == NodeKind::Build ? 1 : 0;
+    in_doubt_ += unlaunched;
     follow(&graph, graph.name.value, graph.nodes);
+    in_doubt_ -= unlaunched;
   }
 
   void on_node(const NodeSpec& node) override {

@@ -27,6 +27,7 @@ class Check(ProgramTest):
     def test_a_file_that_the_run_writes_or_may_not_read_need_not_exist(self):
         for text in ("nodes: [{save: x, to: a.npy}, {load: x, from: a.npy}]",
                      "nodes: [{save: x, to: 'a{x}.npy'}]\nexpect: [{value: x, file: a0.npy}]",
+                     "graphs: {g: [{load: x, from: a.npy}]}\nrun: [build: g]",
                      "nodes: [{if: x > 0, then: [{load: x, from: a.npy}]}]",
                      "graphs: {g: [{load: x, from: a.npy}]}\nrun: [{while: x > 0, do: [launch: g]}]"):
             with self.subTest(text):
@@ -45,6 +46,13 @@ class Plan(ProgramTest):
                          [("scale", "scale #2"), ("scale #2", "scale #3")])
         self.assertEqual(plan["nodes"][2]["reads"], ["x", "scratch#2"])
 
+    def test_a_loop_is_not_unrolled_for_a_counter_that_may_wrap_with_its_result(self):
+        graph = self.write("""
+            buffers: {x: {type: u32}}
+            nodes: [{repeat: 2e6, as: k, do: [{if: k > 0, then: [compute: x += k - 1]}]}]
+        """)
+        self.assertIn("repeat 2000000 times", self.mudarun("plan", graph).stdout)
+
 
 class Words(ProgramTest):
     def test_help_is_a_command(self):
@@ -59,4 +67,4 @@ class Words(ProgramTest):
 
     def test_a_fault_in_a_param_names_its_option(self):
         self.assertIn("repeat --set", self.run_graph(EMPTY, "--set", "a=2,n=3", status=2).stderr)
-        self.assertTrue(self.mudarun("bench", "graph.yaml", "--sweep", "m=1", "-q", status=2).stderr.startswith("--sweep"))
+        self.assertRegex(self.mudarun("bench", "graph.yaml", "--sweep", "m=1", "-q", status=2).stderr, "^--sweep")

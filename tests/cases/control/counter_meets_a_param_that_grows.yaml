@@ -5,6 +5,9 @@ graphs:
   square:
     - {repeat: 3, as: i, do: [compute: s = (i * k) ** 2]}
 run:
+  - set: {k: 2 ** 49}
+  - launch: square
+  - set: {k: 5}
   - repeat: 12
     do:
       - launch: square
