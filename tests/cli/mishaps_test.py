@@ -132,7 +132,7 @@ class Mishaps(ProgramTest):
     def test_a_driver_that_is_too_old(self):
         if not compiles_cuda():
             self.skipTest("built without CUDA")
-        source = self.write('extern "C" int cuDriverGetVersion(int* version) { *version = 12040; return 0; }', "old.cpp")
+        source = self.write('extern "C" int cuDriverGetVersion(int* found) { *found = 12040; return 0; }', "old.cpp")
         subprocess.run(["c++", "-shared", "-fPIC", source, "-o", "libcuda.so.1"], cwd=self.folder, check=True)
         paths = filter(None, [str(self.folder), os.environ.get("LD_LIBRARY_PATH")])
         env = {**os.environ, "LD_LIBRARY_PATH": ":".join(paths)}
