@@ -191,6 +191,13 @@ struct Document {
   Text add_text(std::string option, std::string value);
 };
 
+// Calls `visit` on the nodes of every graph, and then on the script's.
+template <class Visit>
+void for_each_node(const Document& document, const Visit& visit) {
+  for (const GraphSpec& graph : document.graphs) for_each_node(graph.nodes, visit);
+  for_each_node(document.script, visit);
+}
+
 // `name` is the file's, for messages. Throws Status::BadInput.
 std::unique_ptr<Document> parse_document(std::string name, std::string text);
 

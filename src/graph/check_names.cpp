@@ -14,11 +14,9 @@ constexpr int kDeepestCall = 256;
 class NameChecker {
  public:
   NameChecker(const Environment& environment, const State& state) : environment_(environment), state_(state) {
-    const auto collect = [&](const NodeSpec& node) {
+    for_each_node(environment.document, [&](const NodeSpec& node) {
       if (node.kind == NodeKind::Record) events_.insert(std::get<spec::Event>(node.what).event.value);
-    };
-    for (const GraphSpec& graph : environment.document.graphs) for_each_node(graph.nodes, collect);
-    for_each_node(environment.document.script, collect);
+    });
   }
 
   void check_all() {

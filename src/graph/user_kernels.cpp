@@ -49,14 +49,12 @@ void want(std::vector<Wanted>& all, const Wanted& wanted) {
 
 UserKernels::UserKernels(const Document& document, ModuleCompiler& compiler)
     : document_(document), compiler_(compiler) {
-  const auto collect = [&](const NodeSpec& node) {
+  for_each_node(document, [&](const NodeSpec& node) {
     const auto* kernel = std::get_if<spec::Kernel>(&node.what);
     if (kernel == nullptr || !node.launch) return;
     for (const Binding& symbol : node.launch->symbols)
       want(symbols_[kernel->call.name], {symbol.name.value, symbol.name.where});
-  };
-  for (const GraphSpec& graph : document.graphs) for_each_node(graph.nodes, collect);
-  for_each_node(document.script, collect);
+  });
 }
 
 const KernelSpec* UserKernels::find(const std::string& name) const {

@@ -10,12 +10,10 @@ bool may_read_back(const Document& document) {
                            [](const BufferSpec& buffer) { return !buffer.saves.empty(); });
   bool loads = std::any_of(document.expectations.begin(), document.expectations.end(),
                            [](const ExpectationSpec& expectation) { return expectation.file.has_value(); });
-  const auto note = [&](const NodeSpec& node) {
+  for_each_node(document, [&](const NodeSpec& node) {
     saves = saves || node.kind == NodeKind::Save;
     loads = loads || node.kind == NodeKind::Load;
-  };
-  for_each_node(document.script, note);
-  for (const GraphSpec& graph : document.graphs) for_each_node(graph.nodes, note);
+  });
   return saves && loads;
 }
 

@@ -24,11 +24,9 @@ Model::Model(std::unique_ptr<Document> file, const Builtins& builtins, ModuleCom
   lower_formulas(environment_, state, {}, [&](Context& context) { lower_inits(*document_, context); });
   foresight_ = rehearse(environment_, state, prints_);
   std::set<std::string> used;
-  const auto note = [&](const NodeSpec& node) {
+  for_each_node(*document_, [&](const NodeSpec& node) {
     if (const Text* name = node.graph_used()) used.insert(name->value);
-  };
-  for_each_node(document_->script, note);
-  for (const GraphSpec& graph : document_->graphs) for_each_node(graph.nodes, note);
+  });
   for (const GraphSpec& graph : document_->graphs) {
     if (!used.contains(graph.name.value)) lower_graph(graph, Mode::Graph);
   }

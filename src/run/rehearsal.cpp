@@ -1,5 +1,7 @@
 #include "run/rehearsal.h"
 
+#include <set>
+
 #include "base/error.h"
 #include "graph/lower.h"
 #include "graph/text_template.h"
@@ -20,21 +22,19 @@ bool changes_state(const NodeSpecs& nodes) {
   return changes;
 }
 
-// By the last of its text alone, since params may change the rest.
-bool may_be_saved(const Document& document, const std::string& path) {
-  bool saved = false;
+// How the names of the files that the run may write end; params may change the rest.
+std::set<std::string> saved_endings(const Document& document) {
+  std::set<std::string> endings;
   const auto note = [&](const Template& text) {
-    saved = saved || path.ends_with(std::filesystem::path(text.parts.back().literal).filename().string());
+    endings.insert(std::filesystem::path(text.parts.back().literal).filename().string());
   };
-  const auto note_node = [&](const NodeSpec& node) {
+  for_each_node(document, [&](const NodeSpec& node) {
     if (node.kind == NodeKind::Save) note(std::get<spec::File>(node.what).path);
-  };
-  for_each_node(document.script, note_node);
-  for (const GraphSpec& graph : document.graphs) for_each_node(graph.nodes, note_node);
+  });
   for (const BufferSpec& buffer : document.buffers) {
     for (const PathSpec& save : buffer.saves) note(save.text);
   }
-  return saved;
+  return endings;
 }
 
 class Rehearsal final : public Script {
@@ -49,7 +49,8 @@ class Rehearsal final : public Script {
       if (changes_state(environment().document.script)) return std::move(seen_);
     }
     check_end();
-    std::erase_if(inputs_, [&](const auto& input) { return may_be_saved(environment().document, input.first); });
+    for (const std::string& ending : saved_endings(environment().document))
+      std::erase_if(inputs_, [&](const auto& input) { return input.first.ends_with(ending); });
     for (const auto& [path, where] : inputs_) seen_.later_inputs.push_back({path, where});
     return std::move(seen_);
   }
