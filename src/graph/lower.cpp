@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "base/scoped.h"
 #include "base/text.h"
 #include "graph/after_tokens.h"
 #include "graph/lower_work.h"
@@ -12,20 +13,6 @@
 
 namespace mudarun {
 namespace {
-
-// Sets a variable until the end of the scope.
-template <class T>
-class Scoped {
- public:
-  Scoped(T& variable, T value) : variable_(variable), old_(std::exchange(variable, std::move(value))) {}
-  Scoped(const Scoped&) = delete;
-  Scoped& operator=(const Scoped&) = delete;
-  ~Scoped() { variable_ = std::move(old_); }
-
- private:
-  T& variable_;
-  T old_;
-};
 
 class Lowering {
  public:

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/error.h"
+#include "base/scoped.h"
 #include "graph/lower.h"
 #include "graph/text_template.h"
 #include "io/array_file.h"
@@ -59,7 +60,7 @@ class Rehearsal final : public Script {
   struct Unknowable {};
 
   void spend(std::int64_t effort) {
-    if (in_loop_ > 0 && (spent_ += effort) > kRehearsalBudget) throw Unknowable{};
+    if (in_loop_ && (spent_ += effort) > kRehearsalBudget) throw Unknowable{};
   }
 
   void follow(const void* key, const std::string& name, std::span<const NodeSpec> nodes) {
@@ -74,7 +75,7 @@ class Rehearsal final : public Script {
         for (const Task& task : node.tasks()) check_task(node, task, program);
       });
     }
-    if (in_doubt_ == 0) note_loads(program.graphs.front().graph);
+    if (!in_doubt_) note_loads(program.graphs.front().graph);
     if (!fresh) spend(count);
   }
 
@@ -96,10 +97,9 @@ class Rehearsal final : public Script {
 
   // For nodes that the run may never reach.
   void walk_in_doubt(const NodeSpecs& nodes) {
-    ++in_doubt_;
+    const Scoped doubt(in_doubt_, true);
     walk(nodes);
     if (changes_state(nodes)) throw Unknowable{};
-    --in_doubt_;
   }
 
   void check_task(const Node& node, const Task& task, const Program& program) {
@@ -134,10 +134,8 @@ class Rehearsal final : public Script {
   void on_graph(const NodeSpec& node, const GraphSpec& graph) override {
     if (node.kind != NodeKind::Launch && node.kind != NodeKind::Build) return;
     note_state(node);
-    const int unlaunched = node.kind == NodeKind::Build ? 1 : 0;
-    in_doubt_ += unlaunched;
+    const Scoped doubt(in_doubt_, in_doubt_ || node.kind == NodeKind::Build);
     follow(&graph, graph.name.value, graph.nodes);
-    in_doubt_ -= unlaunched;
   }
 
   void on_node(const NodeSpec& node) override {
@@ -156,13 +154,12 @@ class Rehearsal final : public Script {
 
   // Runs a loop that is too long or depends on buffers only as far as need be, if it leaves the state as it is.
   void within_budget(const NodeSpecs& body, const std::function<void()>& run) {
-    ++in_loop_;
+    const Scoped looping(in_loop_, true);
     try {
       run();
     } catch (const Unknowable&) {
       if (changes_state(body)) throw;
     }
-    --in_loop_;
   }
 
   void run_repeat(const NodeSpec& node, const spec::Repeat& repeat, std::int64_t count) override {
@@ -214,8 +211,8 @@ class Rehearsal final : public Script {
   std::map<const void*, Lowered> lowered_;
   std::int64_t spent_ = 0;
   std::map<std::string, Location> inputs_;
-  int in_loop_ = 0;
-  int in_doubt_ = 0;
+  bool in_loop_ = false;
+  bool in_doubt_ = false;
 };
 
 }  // namespace

@@ -20,6 +20,8 @@ class Check(ProgramTest):
 
     def test_a_file_that_the_run_will_miss_is_found(self):
         for text in ("nodes: [{repeat: 2, do: [{load: x, from: gone.npy}]}]",
+                     "run: [{repeat: 9999, as: i, do: [{if: x > 0, then: [compute: x += 1, compute: x -= 2]}]},"
+                     " {load: x, from: gone.npy}]",
                      "nodes: []\nexpect: [{value: x, file: gone.npy}]"):
             with self.subTest(text):
                 self.assertIn("cannot read 'gone.npy'", self.check(text, status=2)["error"])
