@@ -133,9 +133,12 @@ Token Lexer::number() {
   // YAML spells the last two with a point.
   const std::optional<Number> value =
       parse_number(lower == ".inf" || lower == ".nan" ? lower.substr(1) : lower, options_.whole_exponents);
-  if (const std::string bare = lower.substr(0, lower.find_last_not_of("ful") + 1); !value && parse_number(bare, false))
-    fail(token.where, "a number takes no suffix; write {}, which takes the type of what it meets", bare);
-  if (!value) fail(token.where, "{} is not a number that a formula can hold", quote(token.text));
+  if (!value) {
+    const std::string bare = lower.substr(0, lower.find_last_not_of("ful") + 1);
+    if (parse_number(bare, false))
+      fail(token.where, "a number takes no suffix; write {}, which takes the type of what it meets", bare);
+    fail(token.where, "{} is not a number that a formula can hold", quote(token.text));
+  }
   token.number = *value;
   return token;
 }
