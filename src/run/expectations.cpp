@@ -74,17 +74,24 @@ Value expected_value(const ExpectationSpec& expectation, const Value& value, Con
   return expected.kind.weak && is_float(value.type()) ? cast(value.type(), expected) : expected;
 }
 
+// One side may be broadcast to the other, but not both: a column and a row would make a table.
+bool can_compare(const Value& value, const Value& expected, bool listed) {
+  const std::int64_t count = count_of(broadcast_shape({value, expected}));
+  const bool keeps_value = count == count_of(value.shape);
+  const bool keeps_expected = count == count_of(expected.shape);
+  // A list states the value's elements, so none of either may be left out.
+  if (listed) return keeps_value && (count > 0 || keeps_expected);
+  return keeps_value || (keeps_expected && count > 0);
+}
+
 Comparison compare(const ExpectationSpec& expectation, Context& context, const StoredValues& stored) {
   refuse_temps(expectation.value, context.state, "an expectation");
   if (!expectation.equals && !expectation.file) return compare_condition(expectation, context);
   const Value value = context.evaluate(expectation.value);
   const Value expected = expected_value(expectation, value, context, stored);
+  const bool listed = expectation.equals && expectation.equals->kind == Expr::Kind::List;
   located(expectation.equals ? expectation.equals->where : expectation.where, [&] {
-    // A column and a row would broadcast to a table, and anything with an empty list to nothing.
-    const std::int64_t count = count_of(broadcast_shape({value, expected}));
-    const bool listed = expectation.equals && expectation.equals->kind == Expr::Kind::List;
-    const bool fits = count == count_of(value.shape) && (count > 0 || !listed || count_of(expected.shape) == 0);
-    if (!fits && (listed || count != count_of(expected.shape) || count == 0))
+    if (!can_compare(value, expected, listed))
       fail({}, "the value has shape {}, but this has {}", format_shape(value.shape), format_shape(expected.shape));
   });
   const Value size = apply(Abs, cast(Type::F64, expected));
@@ -93,7 +100,7 @@ Comparison compare(const ExpectationSpec& expectation, Context& context, const S
   const Value apart = distance(value, expected);
   Value close = apply(BitOr, apply(Equal, value, expected),
                       apply(BitAnd, apply(LessEqual, apart, allowed), apply(IsFinite, size)));
-  if (!expectation.equals || expectation.equals->kind == Expr::Kind::List) {
+  if (expectation.file || listed) {
     close = apply(BitOr, close, apply(BitAnd, apply(IsNan, value), apply(IsNan, expected)));
   }
   const double outliers = tolerance(context, expectation.outliers, "'outliers'");
