@@ -132,7 +132,6 @@ GraphProfile summarize_spans(const Program& program, const LaunchPlan& plan, con
     node.part_us[step->part] += step_us[step->id];
     node_of[step->id] = place->second;
     part_runs[{node.name, step->part}] += runs[step->id];
-    node.total_us += step_us[step->id];
     profile.busy_us += step_us[step->id];
     node.bytes += runs[step->id] * bytes_moved(*step->task(), plan.buffers);
   }
@@ -166,6 +165,12 @@ GraphProfile profile_graph(Trial& trial, const GraphSpec& graph, PlanOptions opt
 }
 
 }  // namespace
+
+double NodeProfile::total_us() const {
+  double total = 0;
+  for (const auto& [part, time_us] : part_us) total += time_us;
+  return total;
+}
 
 Shares ProfileReport::shares() const {
   double all_us = 0;

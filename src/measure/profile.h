@@ -13,9 +13,10 @@ struct NodeProfile {
   std::string name;
   std::map<std::size_t, double> part_us{};
   std::int64_t calls = 0;
-  double total_us = 0;
   std::int64_t bytes = 0;  // of the views that it reads and writes
   bool critical = false;   // on the longest chain of dependent steps
+
+  double total_us() const;
 };
 
 struct NodeSpan {
@@ -33,7 +34,7 @@ struct GraphProfile {
   std::vector<NodeProfile> nodes{};
   std::vector<NodeSpan> spans{};  // by their start
 
-  double share_of(const NodeProfile& node) const { return busy_us > 0 ? node.total_us / busy_us : 0; }
+  double share_of(const NodeProfile& node) const { return busy_us > 0 ? node.total_us() / busy_us : 0; }
 };
 
 struct ProfileReport {

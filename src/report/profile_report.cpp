@@ -12,7 +12,7 @@ constexpr std::size_t kMostRows = 40;
 std::string format_rate(double bytes_per_us) { return fmt::format("{:.1f} GB/s", bytes_per_us / 1e3); }
 
 double rate_of(const NodeProfile& node) {
-  return node.total_us > 0 ? static_cast<double>(node.bytes) / node.total_us : 0;
+  return node.total_us() > 0 ? static_cast<double>(node.bytes) / node.total_us() : 0;
 }
 
 std::string graph_text(const GraphProfile& graph, double copy_rate, std::size_t most_rows) {
@@ -26,12 +26,12 @@ std::string graph_text(const GraphProfile& graph, double copy_rate, std::size_t 
   for (std::size_t row = 0; row < nodes.size(); ++row) {
     const NodeProfile& node = *nodes[row];
     if (row >= most_rows) {
-      rest_us += node.total_us;
+      rest_us += node.total_us();
       continue;
     }
     const bool moves = node.bytes > 0;
-    table.add({node.name, std::to_string(node.calls), format_time(node.total_us), format_share(graph.share_of(node)),
-               node.calls > 0 ? format_time(node.total_us / static_cast<double>(node.calls)) : "",
+    table.add({node.name, std::to_string(node.calls), format_time(node.total_us()), format_share(graph.share_of(node)),
+               node.calls > 0 ? format_time(node.total_us() / static_cast<double>(node.calls)) : "",
                moves ? format_bytes(node.bytes) : "", moves ? format_rate(rate_of(node)) : "",
                moves ? format_share(rate_of(node) / copy_rate) : "", node.critical ? "*" : ""});
   }
@@ -68,7 +68,7 @@ std::string profile_json(const ProfileReport& report) {
     for (const NodeProfile& node : graph.nodes) {
       nodes.push_back({{"name", node.name},
                        {"calls", node.calls},
-                       {"total_us", node.total_us},
+                       {"total_us", node.total_us()},
                        {"share", graph.share_of(node)},
                        {"bytes", node.bytes},
                        {"bandwidth_share", rate_of(node) / report.copy_bytes_per_us},
