@@ -31,6 +31,11 @@ struct Buffer {
   Place place = Place::Device;
   Role role = Role::Kept;
   std::shared_ptr<const Array> contents{};  // of a constant table
+  bool anonymous = false;                   // until a drawing or a listing numbers it
+
+  static Buffer scratch(Type type, Shape shape, Place place) {
+    return {"scratch", type, std::move(shape), place, Role::Scratch, nullptr, true};
+  }
 
   std::int64_t bytes() const { return count_of(shape) * size_bytes(type); }
   bool declared() const { return role == Role::Kept || role == Role::Temp; }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 namespace mudarun {
 namespace {
 
@@ -142,8 +144,7 @@ void infer_edges(Program& program) {
   for_each_node_in(program.graphs.front().graph, [&](const Node& node) {
     for (const Access& access : node.accesses) {
       Buffer& buffer = program.resources.buffers[access.buffer];
-      if (buffer.role == Buffer::Role::Scratch && (buffer.name == "scratch" || buffer.name.starts_with("scratch'")))
-        buffer.name = fmt::format("scratch#{}", ++numbered);
+      if (std::exchange(buffer.anonymous, false)) buffer.name = fmt::format("scratch#{}", ++numbered);
     }
   });
 }

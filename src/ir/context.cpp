@@ -115,7 +115,7 @@ Value Context::view(const Expr& formula) {
 }
 
 BufferId Context::scratch(Type type, Shape shape) {
-  return resources.buffers.add({"scratch", type, std::move(shape), Place::Device, Buffer::Role::Scratch});
+  return resources.buffers.add(Buffer::scratch(type, std::move(shape), Place::Device));
 }
 
 Value Context::materialize(const Value& value) {

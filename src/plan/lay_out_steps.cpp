@@ -115,7 +115,7 @@ class Layout {
   }
 
   BufferId scratch(Type type, Place place = Place::Device) {
-    return plan_.buffers.add({"scratch", type, {}, place, Buffer::Role::Scratch});
+    return plan_.buffers.add(Buffer::scratch(type, {}, place));
   }
 
   // Adds the kernel that stores `flag`. If the last step of its test is a single thread, that is the kernel.
