@@ -146,9 +146,10 @@ class BenchOnGpu(Bench):
     device = "cuda"
 
     def test_a_graph_of_small_kernels_beats_the_stream(self):
+        self.command = ["bench"]
         stream, graph = self.report(GRAPHS / "bench/chain.yaml", "--modes", "stream,graph")["results"]
         self.assertLess(graph["submit_us"], stream["submit_us"])
-        self.assertIn("pays_off_after", graph)
+        self.assertGreater(graph["pays_off_after"], 0)
 
     def test_a_sweep_over_the_block_shows_registers_and_occupancy(self):
         report = self.report("""

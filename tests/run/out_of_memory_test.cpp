@@ -8,6 +8,8 @@ using namespace mudarun::test;
 
 namespace {
 
+constexpr std::int64_t kBytes = 1 << 20;
+
 // Stands for a GPU with 1 MiB. Like one that another process shares, it may claim more than it then gives.
 class SmallDevice final : public CpuBackend {
  public:
@@ -26,7 +28,6 @@ class SmallDevice final : public CpuBackend {
   }
 
  private:
-  static constexpr std::int64_t kBytes = 1 << 20;
   std::int64_t claimed_bytes_;
   std::int64_t used_bytes_ = 0;
 };
@@ -63,6 +64,10 @@ nodes:
   - repeat: 9
     do: [{compute: 'v = u + roll(u, 1)'}, {compute: 'w = v[::-1] - w'}, {swap: [u, w]}]
 )";
+  const auto optimised = plan_of(yaml, Mode::Optimized);
+  std::int64_t needed_bytes = 0;
+  for (const BufferId id : optimised->used) needed_bytes += optimised->buffers[id].bytes();
+  REQUIRE(needed_bytes > kBytes);
   SmallDevice device;
   CHECK(first_difference(run_text(yaml, device, Mode::Optimized), run_text(yaml, *make_cpu_backend(), Mode::Stream)) ==
         "");
