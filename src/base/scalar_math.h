@@ -68,6 +68,20 @@ MUDARUN_MATH auto wrapping(T a) {
   }
 }
 
+// The low bits of an integer; a float is rounded. ptxas widens a 16-bit negation without wrapping it, so that -32768
+// comes out as 32768. The `asm` keeps the compiler from doing any arithmetic before it in 16 bits.
+template <class T, class From>
+MUDARUN_MATH T narrow(From x) {
+#ifdef __CUDACC__
+  if constexpr (sizeof(T) < 4 && sizeof(From) >= 4) {
+    u16 low;
+    asm("cvt.u16.u32 %0, %1;" : "=h"(low) : "r"(u32(x)));
+    x = low;
+  }
+#endif
+  return T(x);
+}
+
 MUDARUN_MATH f32 widen(bf16 h) { return bits_as<f32>(u32(h.bits) << 16U); }
 
 MUDARUN_MATH f32 widen(f16 h) {
@@ -130,7 +144,7 @@ MUDARUN_MATH To convert(From x) {
     constexpr To kLeast = kSigned<To> ? To(~kTop) : To(0);
     return x != x ? To(0) : x >= From(kTop) ? To(kTop) : x <= From(kLeast) ? kLeast : To(x);
   } else {
-    return To(x);
+    return narrow<To>(x);
   }
 }
 
@@ -145,9 +159,9 @@ MUDARUN_MATH To convert(From x) {
     return result;                   \
   }
 
-MUDARUN_BINARY(op_add, T(wrapping(a) + wrapping(b)))
-MUDARUN_BINARY(op_subtract, T(wrapping(a) - wrapping(b)))
-MUDARUN_BINARY(op_multiply, T(wrapping(a) * wrapping(b)))
+MUDARUN_BINARY(op_add, narrow<T>(wrapping(a) + wrapping(b)))
+MUDARUN_BINARY(op_subtract, narrow<T>(wrapping(a) - wrapping(b)))
+MUDARUN_BINARY(op_multiply, narrow<T>(wrapping(a) * wrapping(b)))
 MUDARUN_BINARY(op_divide, a / b)
 MUDARUN_BINARY(op_bit_and, T(wrapping(a) & wrapping(b)))
 MUDARUN_BINARY(op_bit_or, T(wrapping(a) | wrapping(b)))
@@ -163,7 +177,7 @@ MUDARUN_BINARY(op_not_equal, a != b)
 MUDARUN_BINARY(op_minimum, a < b || a != a ? a : b)
 MUDARUN_BINARY(op_maximum, a > b || a != a ? a : b)
 MUDARUN_BINARY(op_arctan2, atan2(a, b))
-MUDARUN_UNARY(op_negate, T(-wrapping(a)))
+MUDARUN_UNARY(op_negate, narrow<T>(-wrapping(a)))
 MUDARUN_UNARY(op_invert, T(wrapping(a) ^ wrapping(T(-1))))
 MUDARUN_UNARY(op_sign, a != a ? a : a > T(0) ? T(1) : a == T(0) ? T(0) : T(-1))
 MUDARUN_UNARY(op_sqrt, sqrt(a))
