@@ -68,18 +68,25 @@ MUDARUN_MATH auto wrapping(T a) {
   }
 }
 
-// The low bits of an integer; a float is rounded. ptxas widens a 16-bit negation without wrapping it, so that -32768
-// comes out as 32768. The `asm` keeps the compiler from doing any arithmetic before it in 16 bits.
-template <class T, class From>
-MUDARUN_MATH T narrow(From x) {
+// Hides from CUDA's compiler how an integer was made, so that it cannot emit two instructions that ptxas gets wrong for
+// the least value of a type: `neg.s16` does not wrap if it is widened, and `abs.s32` is converted to f32 as signed.
+template <class T>
+MUDARUN_MATH T opaque(T x) {
 #ifdef __CUDACC__
-  if constexpr (sizeof(T) < 4 && sizeof(From) >= 4) {
-    u16 low;
-    asm("cvt.u16.u32 %0, %1;" : "=h"(low) : "r"(u32(x)));
-    x = low;
-  }
+  if constexpr (kSame<T, u32>) asm("" : "+r"(x));
+  if constexpr (kSame<T, u64>) asm("" : "+l"(x));
 #endif
-  return T(x);
+  return x;
+}
+
+// A cast that keeps the arithmetic before it in 32 bits or more.
+template <class To, class From>
+MUDARUN_MATH To narrow(From x) {
+  if constexpr (sizeof(To) < 4 && sizeof(From) >= 4) {
+    return To(opaque(u32(x)));
+  } else {
+    return To(x);
+  }
 }
 
 MUDARUN_MATH f32 widen(bf16 h) { return bits_as<f32>(u32(h.bits) << 16U); }
@@ -177,7 +184,7 @@ MUDARUN_BINARY(op_not_equal, a != b)
 MUDARUN_BINARY(op_minimum, a < b || a != a ? a : b)
 MUDARUN_BINARY(op_maximum, a > b || a != a ? a : b)
 MUDARUN_BINARY(op_arctan2, atan2(a, b))
-MUDARUN_UNARY(op_negate, narrow<T>(-wrapping(a)))
+MUDARUN_UNARY(op_negate, T(opaque(-wrapping(a))))
 MUDARUN_UNARY(op_invert, T(wrapping(a) ^ wrapping(T(-1))))
 MUDARUN_UNARY(op_sign, a != a ? a : a > T(0) ? T(1) : a == T(0) ? T(0) : T(-1))
 MUDARUN_UNARY(op_sqrt, sqrt(a))
