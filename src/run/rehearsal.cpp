@@ -75,7 +75,9 @@ class Rehearsal final : public Script {
         for (const Task& task : node.tasks()) check_task(node, task, program);
       });
     }
-    if (!in_doubt_) note_loads(program.graphs.front().graph);
+    if (!in_doubt_) {
+      for (const Program::Entry& entry : program.graphs) note_needs(entry.graph, &entry == &program.graphs.front());
+    }
     if (!fresh) spend(count);
   }
 
@@ -83,15 +85,27 @@ class Rehearsal final : public Script {
     if (path.parts.size() == 1) inputs_.emplace(path.parts[0].literal, where);
   }
 
-  void note_loads(const ComputeGraph& graph) {
+  void note_launch(const UserCall& call, Location where) {
+    if (call.module->kind != EntryKind::Kernel) return;
+    const std::int64_t resident_blocks = call.cooperative ? volume(call.geometry.grid) : 0;
+    if (launches_.emplace(call.entry, volume(call.geometry.block), call.shared_bytes, call.cluster, resident_blocks)
+            .second)
+      seen_.kernel_launches.emplace_back(call, where);
+  }
+
+  // All kernels of a graph are built with it, but a file is needed only if the node is `sure` to run.
+  void note_needs(const ComputeGraph& graph, bool sure) {
     for (const Node& node : graph.nodes) {
       for (const Task& task : node.tasks()) {
+        const Location where = node.origins.front()->where;
+        if (const auto* call = std::get_if<UserCall>(&task)) note_launch(*call, where);
         const auto* io = std::get_if<HostIo>(&task);
-        if (io != nullptr && io->kind == HostIo::Kind::Load) note_input(io->text, node.origins.front()->where);
+        if (sure && io != nullptr && io->kind == HostIo::Kind::Load) note_input(io->text, where);
       }
       const auto* repeat = std::get_if<Repeat>(&node.action);
-      if (std::holds_alternative<Group>(node.action) || (repeat != nullptr && repeat->count > 0))
-        note_loads(*node.bodies().front());
+      if (repeat != nullptr && repeat->count == 0) continue;
+      for (const ComputeGraph* body : node.bodies())
+        note_needs(*body, sure && (repeat != nullptr || std::holds_alternative<Group>(node.action)));
     }
   }
 
@@ -211,6 +225,7 @@ class Rehearsal final : public Script {
   std::map<const void*, Lowered> lowered_;
   std::int64_t spent_ = 0;
   std::map<std::string, Location> inputs_;
+  std::set<std::tuple<const ModuleEntry*, std::int64_t, std::int64_t, std::optional<Dim3>, std::int64_t>> launches_;
   bool in_loop_ = false;
   bool in_doubt_ = false;
 };

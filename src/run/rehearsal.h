@@ -15,6 +15,8 @@ struct Foresight {
   std::map<const GraphSpec*, std::shared_ptr<const State>> first_states;
   // A node of the user's CUDA code that the script reaches, if there is one.
   std::optional<Origin> first_cuda_node;
+  // Each different way in which the script launches a user's kernel, with the first node that does.
+  std::vector<std::pair<UserCall, Location>> kernel_launches;
   // The paths that `load` nodes and expectations are sure to read, and that the run cannot have written.
   std::vector<Text> later_inputs;
 };

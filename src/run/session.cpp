@@ -61,6 +61,7 @@ Session::~Session() {
 }
 
 void Session::run() {
+  for (const auto& launch : model_.kernel_launches()) located(launch.second, [&] { backend_.admit(launch.first); });
   try {
     walk(model_.document().script);
   } catch (const Error&) {

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "backend/cuda/device_work.h"
 #include "backend/cuda/executable.h"
 #include "backend/devices.h"
 #include "base/text.h"
@@ -104,6 +105,10 @@ void Device::copy(void* to, const void* from, std::int64_t bytes) {
   if (bytes == 0) return;
   check(cudaMemcpyAsync(to, from, static_cast<std::size_t>(bytes), cudaMemcpyDefault, side_stream()), "copy memory");
   check(cudaStreamSynchronize(side_stream()), "copy memory");
+}
+
+void Device::admit(const UserCall& call) {
+  admit_launch(call, modules_.function(call.module, call.entry->symbol), *this);
 }
 
 std::unique_ptr<Executable> Device::build(std::shared_ptr<const BoundPlan> bound, HostServices& services) {
