@@ -1,6 +1,8 @@
 """Sections that compare mudarun with hand-written CUDA."""
 
+import functools
 import json
+import statistics
 
 from baselines import Baselines
 from processes import execute
@@ -10,31 +12,36 @@ from table import Table, at_least, at_most
 ALL_MODES = "stream,graph,optimized"
 STEPS = 1000
 PASSES = 500
+ROUNDS = 5
 
 
 def launches(table: Table, subject: Subject, baselines: Baselines) -> None:
     """Bandwidth, and chains of small kernels."""
-    def by_hand(name: str) -> float:
-        return baselines.figure("launches", name)
+    @functools.cache
+    def rounds() -> list[dict[str, float]]:
+        """Both sides in turn, since the host's cost of a launch differs from one process to the next."""
+        return [baselines.measure("launches")
+                | {f"{name} {each['mode']}": each["median_us"] / STEPS for name in ("relax", "chain")
+                   for each in subject.measure(workload(name), ALL_MODES, steps=STEPS)} for _ in range(ROUNDS)]
 
-    def step_us(name: str, mode: str) -> float:
-        return subject.medians_us(name, ALL_MODES, steps=STEPS)[mode] / STEPS
+    def median(name: str) -> float:
+        return statistics.median(figures[name] for figures in rounds())
 
     for name, mode, cells, arrays in (("saxpy", "graph", 2 ** 28, 3), ("options", "optimized", 2 ** 26, 5)):
         with table.row(f"{name}: bandwidth / cudaMemcpy's", at_least(0.95)) as row:
-            row.ratio(arrays * 4e-3 * cells / subject.median_us(name, mode, n=cells), by_hand("copy_gb_per_s"), "GB/s")
+            row.ratio(arrays * 4e-3 * cells / subject.median_us(name, mode, n=cells), median("copy_gb_per_s"), "GB/s")
     with table.row("options: kernels", at_most(1)) as row:
         row.value(len(subject.optimized_nodes("options")))
     for name, mode, baseline, floor in (("relax", "stream", "stream", 0.9), ("relax", "graph", "graph", 0.9),
                                         ("chain", "graph", "graph", 0.95), ("chain", "optimized", "graph", 1.2)):
         with table.row(f"{name}, {mode}: speed / hand-written {baseline}", at_least(floor)) as row:
-            row.ratio(by_hand(f"{baseline}_step_us"), step_us(name, mode), "us a step")
+            row.ratio(median(f"{baseline}_step_us"), median(f"{name} {mode}"), "us a step")
     for mode in ("stream", "graph"):
         with table.row(f"chain, {mode}: bench against own timer, %", at_most(5)) as row:
-            ours, theirs = step_us("chain", mode), by_hand(f"{mode}_step_us")
+            ours, theirs = median(f"chain {mode}"), median(f"{mode}_step_us")
             row.value(100 * abs(ours / theirs - 1), f"{ours:.4g} against {theirs:.4g} us a step")
     with table.row("lanes, graph: speed / one hand-written chain", at_least(5)) as row:
-        row.ratio(1024 * by_hand("graph_step_us"), subject.median_us("lanes", "graph", lanes=64, steps=16), "us")
+        row.ratio(1024 * median("graph_step_us"), subject.median_us("lanes", "graph", lanes=64, steps=16), "us")
 
 
 def control(table: Table, subject: Subject, baselines: Baselines) -> None:

@@ -27,7 +27,7 @@ def examples(table: Table, subject: Subject) -> None:
     """No example is slower optimised. The figure is the speed-up of its worst graph, with the noise granted."""
     for file in sorted(GRAPHS.glob("*.yaml")):
         with table.row(f"{file.name}: speed / graph mode", at_least(1)) as row:
-            results = {(each["graph"], each["mode"]): each for each in subject.bench(file, "graph,optimized")}
+            results = {(each["graph"], each["mode"]): each for each in subject.measure(file, "graph,optimized")}
             figures = []
             for graph in {graph for graph, _ in results}:
                 plain, optimized = results[graph, "graph"], results[graph, "optimized"]

@@ -27,10 +27,13 @@ class Baselines:
         with ThreadPoolExecutor() as pool:
             list(pool.map(build, [program for program in programs if not (self.folder / program).exists()]))
 
+    def measure(self, program: str) -> dict[str, float]:
+        # A program that stops half-way has still printed its earlier figures.
+        outcome = execute([self.folder / program], allowed=(0, 1))
+        print(outcome.stderr, end="")
+        return {key: float(value) for key, value in map(str.split, outcome.stdout.splitlines())}
+
     def figure(self, program: str, name: str) -> float:
         if program not in self._figures:
-            # A program that stops half-way has still printed its earlier figures.
-            outcome = execute([self.folder / program], allowed=(0, 1))
-            print(outcome.stderr, end="")
-            self._figures[program] = {key: float(value) for key, value in map(str.split, outcome.stdout.splitlines())}
+            self._figures[program] = self.measure(program)
         return self._figures[program][name]

@@ -21,7 +21,7 @@ def settings(**params: object) -> list[str]:
 class Subject:
     def __init__(self, program: Path, device: str, scratch: Path) -> None:
         self.program, self.device, self.scratch = program, device, scratch
-        self._benches: dict[str, list[dict[str, Any]]] = {}
+        self._medians: dict[str, dict[str, float]] = {}
 
     def command(self, verb: str, file: Path, *options: object) -> list[object]:
         return [self.program, verb, file, "--device", self.device, *options]
@@ -29,15 +29,17 @@ class Subject:
     def run(self, file: Path, *options: object) -> Outcome:
         return execute(self.command("run", file, "--out-dir", self.scratch, *options))
 
-    def bench(self, file: Path, modes: str, **params: object) -> list[dict[str, Any]]:
-        """Remembers its results, since several rows draw on one run."""
+    def measure(self, file: Path, modes: str, **params: object) -> list[dict[str, Any]]:
         command = self.command("bench", file, "--modes", modes, "--json", "-", *settings(**params))
-        if repr(command) not in self._benches:
-            self._benches[repr(command)] = json.loads(execute(command).stdout)["results"]
-        return self._benches[repr(command)]
+        return list(json.loads(execute(command).stdout)["results"])
 
     def medians_us(self, name: str, modes: str, **params: object) -> dict[str, float]:
-        return {result["mode"]: result["median_us"] for result in self.bench(workload(name), modes, **params)}
+        """Remembers its results, since several rows draw on one run."""
+        key = repr((name, modes, params))
+        if key not in self._medians:
+            self._medians[key] = {each["mode"]: each["median_us"]
+                                  for each in self.measure(workload(name), modes, **params)}
+        return self._medians[key]
 
     def median_us(self, name: str, mode: str, **params: object) -> float:
         return self.medians_us(name, mode, **params)[mode]
