@@ -14,7 +14,7 @@
 namespace mudarun {
 namespace {
 
-// How much a rehearsal does before it leaves the rest to the run, in steps and in nodes lowered a second time.
+// How much a rehearsal does in loops, in steps and in nodes lowered again, before it tries only their first passes.
 constexpr std::int64_t kRehearsalBudget = 5000;
 
 bool changes_state(const NodeSpecs& nodes) {
@@ -35,6 +35,9 @@ std::set<std::string> saved_endings(const Document& document) {
   for (const BufferSpec& buffer : document.buffers) {
     for (const PathSpec& save : buffer.saves) note(save.text);
   }
+  // The user's host code may write any file.
+  if (std::ranges::any_of(document.kernels, [](const KernelSpec& kernel) { return kernel.kind != "kernel"; }))
+    endings.insert("");
   return endings;
 }
 
@@ -59,8 +62,11 @@ class Rehearsal final : public Script {
  private:
   struct Unknowable {};
 
-  void spend(std::int64_t effort) {
-    if (in_loop_ && (spent_ += effort) > kRehearsalBudget) throw Unknowable{};
+  void spend(std::int64_t effort) { spent_ += in_loop_ ? effort : 0; }
+
+  void on_pass(const NodeSpec& /*loop*/, std::int64_t pass) override {
+    spend(1);
+    if (pass > 0 && spent_ > kRehearsalBudget) throw Unknowable{};
   }
 
   void follow(const void* key, const std::string& name, std::span<const NodeSpec> nodes) {
@@ -109,9 +115,9 @@ class Rehearsal final : public Script {
     }
   }
 
-  // For nodes that the run may never reach.
-  void walk_in_doubt(const NodeSpecs& nodes) {
-    const Scoped doubt(in_doubt_, true);
+  // For nodes that run as often as buffers say: perhaps never, unless `at_least_once`.
+  void walk_blindly(const NodeSpecs& nodes, bool at_least_once = false) {
+    const Scoped doubt(in_doubt_, in_doubt_ || !at_least_once);
     walk(nodes);
     if (changes_state(nodes)) throw Unknowable{};
   }
@@ -187,13 +193,13 @@ class Rehearsal final : public Script {
       return within_budget(loop.body, [&] { Script::run_while(node, loop); });
     const std::optional<Number> holds = known_number(loop.condition, "a condition");
     if (node.kind == NodeKind::While && holds && !holds->truth()) return;
-    walk_in_doubt(loop.body);
+    walk_blindly(loop.body, node.kind == NodeKind::Until);
   }
 
   void run_if(const spec::If& branch) override {
     if (known_number(branch.condition, "a condition")) return Script::run_if(branch);
-    walk_in_doubt(branch.then);
-    walk_in_doubt(branch.otherwise);
+    walk_blindly(branch.then);
+    walk_blindly(branch.otherwise);
   }
 
   void check(Location where, const std::function<void(Context&)>& make) {

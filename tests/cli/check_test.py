@@ -21,7 +21,8 @@ class Check(ProgramTest):
     def test_a_file_that_the_run_will_miss_is_found(self):
         for text in ("nodes: [{repeat: 2, do: [{load: x, from: gone.npy}]}]",
                      "run: [{repeat: 9999, as: i, do: [{if: x > 0, then: [compute: x += 1, compute: x -= 2]}]},"
-                     " {load: x, from: gone.npy}]",
+                     " {repeat: 2, do: [{load: x, from: gone.npy}]}]",
+                     "run: [{until: x > 0, do: [{load: x, from: gone.npy}]}]",
                      "nodes: []\nexpect: [{value: x, file: gone.npy}]"):
             with self.subTest(text):
                 self.assertIn("cannot read 'gone.npy'", self.check(text, status=2)["error"])
@@ -29,6 +30,7 @@ class Check(ProgramTest):
     def test_a_file_that_the_run_writes_or_may_not_read_need_not_exist(self):
         for text in ("nodes: [{save: x, to: a.npy}, {load: x, from: a.npy}]",
                      "nodes: [{save: x, to: 'a{x}.npy'}]\nexpect: [{value: x, file: a0.npy}]",
+                     "kernels: {w: {kind: host, code: 'void w() {}'}}\nnodes: [kernel: w(), {load: x, from: a.npy}]",
                      "graphs: {g: [{load: x, from: a.npy}]}\nrun: [build: g]",
                      "nodes: [{if: x > 0, then: [{load: x, from: a.npy}]}]",
                      "graphs: {g: [{load: x, from: a.npy}]}\nrun: [{while: x > 0, do: [launch: g]}]"):
