@@ -140,8 +140,8 @@ class Backend {
   // Between any two places, at once: the caller sees to it that no launch is using either.
   virtual void copy(void* to, const void* from, std::int64_t bytes) = 0;
 
-  // Throws Status::BadInput if this device cannot launch a user's kernel in that way, as `build` would.
-  virtual void admit(const UserCall& /*call*/) {}
+  // Throws Status::BadInput if this device cannot launch the step, which is a user's kernel, as `build` would.
+  virtual void admit(const Step& /*step*/) {}
   virtual std::unique_ptr<Executable> build(std::shared_ptr<const BoundPlan> bound, HostServices& services) = 0;
   virtual std::shared_ptr<const Marker> mark(StreamId stream) = 0;
   // Waits for all streams.

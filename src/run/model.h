@@ -25,7 +25,7 @@ class Model {
   // Every graph in that way, with its edges inferred.
   std::vector<Program> programs_to_show(Mode mode);
   const std::optional<Origin>& first_cuda_node() const { return foresight_.first_cuda_node; }
-  const std::vector<std::pair<UserCall, Location>>& kernel_launches() const { return foresight_.kernel_launches; }
+  const std::vector<Step>& kernel_launches() const { return foresight_.kernel_launches; }
   const std::vector<Text>& later_inputs() const { return foresight_.later_inputs; }
 
  private:

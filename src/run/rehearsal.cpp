@@ -91,22 +91,21 @@ class Rehearsal final : public Script {
     if (path.parts.size() == 1) inputs_.emplace(path.parts[0].literal, where);
   }
 
-  void note_launch(const UserCall& call, Location where) {
+  void note_launch(const UserCall& call, const Node& node) {
     if (call.module->kind != EntryKind::Kernel) return;
     const std::int64_t resident_blocks = call.cooperative ? volume(call.geometry.grid) : 0;
     if (launches_.emplace(call.entry, volume(call.geometry.block), call.shared_bytes, call.cluster, resident_blocks)
             .second)
-      seen_.kernel_launches.emplace_back(call, where);
+      seen_.kernel_launches.push_back({call, node.origins});
   }
 
   // All kernels of a graph are built with it, but a file is needed only if the node is `sure` to run.
   void note_needs(const ComputeGraph& graph, bool sure) {
     for (const Node& node : graph.nodes) {
       for (const Task& task : node.tasks()) {
-        const Location where = node.origins.front()->where;
-        if (const auto* call = std::get_if<UserCall>(&task)) note_launch(*call, where);
+        if (const auto* call = std::get_if<UserCall>(&task)) note_launch(*call, node);
         const auto* io = std::get_if<HostIo>(&task);
-        if (sure && io != nullptr && io->kind == HostIo::Kind::Load) note_input(io->text, where);
+        if (sure && io != nullptr && io->kind == HostIo::Kind::Load) note_input(io->text, node.origins.front()->where);
       }
       const auto* repeat = std::get_if<Repeat>(&node.action);
       if (repeat != nullptr && repeat->count == 0) continue;

@@ -6,6 +6,7 @@
 
 #include "graph/compute_graph.h"
 #include "graph/environment.h"
+#include "plan/launch_plan.h"
 
 namespace mudarun {
 
@@ -15,8 +16,8 @@ struct Foresight {
   std::map<const GraphSpec*, std::shared_ptr<const State>> first_states;
   // A node of the user's CUDA code that the script reaches, if there is one.
   std::optional<Origin> first_cuda_node;
-  // Each different way in which the script launches a user's kernel, with the first node that does.
-  std::vector<std::pair<UserCall, Location>> kernel_launches;
+  // Each different launch of a user's kernel in the graphs that the script is sure to launch.
+  std::vector<Step> kernel_launches;
   // The paths that `load` nodes and expectations are sure to read, and that the run cannot have written.
   std::vector<Text> later_inputs;
 };

@@ -61,7 +61,7 @@ Session::~Session() {
 }
 
 void Session::run() {
-  for (const auto& launch : model_.kernel_launches()) located(launch.second, [&] { backend_.admit(launch.first); });
+  for (const Step& launch : model_.kernel_launches()) backend_.admit(launch);
   try {
     walk(model_.document().script);
   } catch (const Error&) {

@@ -107,9 +107,7 @@ void Device::copy(void* to, const void* from, std::int64_t bytes) {
   check(cudaStreamSynchronize(side_stream()), "copy memory");
 }
 
-void Device::admit(const UserCall& call) {
-  admit_launch(call, modules_.function(call.module, call.entry->symbol), *this);
-}
+void Device::admit(const Step& step) { admit_user_kernel(step, *this); }
 
 std::unique_ptr<Executable> Device::build(std::shared_ptr<const BoundPlan> bound, HostServices& services) {
   return std::make_unique<CudaExecutable>(std::move(bound), *this, services);

@@ -31,7 +31,7 @@ class Device final : public Backend {
   Memory allocate(std::int64_t bytes, Place place) override;
   void copy(void* to, const void* from, std::int64_t bytes) override;
 
-  void admit(const UserCall& call) override;
+  void admit(const Step& step) override;
   std::unique_ptr<Executable> build(std::shared_ptr<const BoundPlan> bound, HostServices& services) override;
   std::shared_ptr<const Marker> mark(StreamId id) override;
   void finish() override;

@@ -26,9 +26,8 @@ class DeviceWork {
 // `handle` is the conditional's or graph's that the kernel signals.
 std::shared_ptr<DeviceWork> generated_kernel_work(const Step& step, const GeneratedKernel& kernel,
                                                   const Bindings& bindings, std::uint64_t handle, Device& device);
-// Checks the launch against what the compiled kernel needs, and raises the limits that only need asking for.
-void admit_launch(const UserCall& call, void* function, Device& device);
-// Throws Status::BadInput if this GPU cannot launch it.
+// These two throw Status::BadInput if this GPU cannot launch it.
+void admit_user_kernel(const Step& step, Device& device);
 std::shared_ptr<DeviceWork> user_kernel_work(const Step& step, const UserCall& call, const Bindings& bindings,
                                              const std::function<void*(std::size_t)>& graph_handle, Device& device);
 

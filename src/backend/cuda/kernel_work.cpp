@@ -51,39 +51,48 @@ class KernelWork final : public DeviceWork {
   bool overlaps_;
 };
 
-}  // namespace
-
-void admit_launch(const UserCall& call, void* function, Device& device) {
+// Checks the launch against what the compiled kernel needs, and raises the limits that only need asking for.
+void admit(const Step& step, const UserCall& call, void* function, Device& device) {
+  const Location where = step.origins.front()->where;
   const std::int64_t threads = volume(call.geometry.block);
   cudaFuncAttributes needs{};
-  check(cudaFuncGetAttributes(&needs, function), "read the kernel's attributes");
+  check(cudaFuncGetAttributes(&needs, function), "read the kernel's attributes", &step);
   if (threads > needs.maxThreadsPerBlock) {
-    fail({}, "this kernel takes {} registers a thread, so it can launch with at most {} threads in a block, not {}",
+    fail(where, "this kernel takes {} registers a thread, so it can launch with at most {} threads in a block, not {}",
          needs.numRegs, needs.maxThreadsPerBlock, threads);
   }
   if (call.shared_bytes > needs.maxDynamicSharedSizeBytes) {
     const std::int64_t most =
         device.attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) - static_cast<std::int64_t>(needs.sharedSizeBytes);
     if (call.shared_bytes > most)
-      fail({}, "this GPU gives the kernel at most {} bytes of dynamic shared memory, not {}", most, call.shared_bytes);
+      fail(where, "this GPU gives the kernel at most {} bytes of dynamic shared memory, not {}", most,
+           call.shared_bytes);
     check(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                static_cast<int>(call.shared_bytes)),
-          "raise the shared memory limit");
+          "raise the shared memory limit", &step);
   }
   if (call.cluster && device.attribute(cudaDevAttrClusterLaunch) == 0)
-    fail({}, "this GPU has no clusters; they came with sm_90");
+    fail(where, "this GPU has no clusters; they came with sm_90");
   if ((call.cluster ? volume(*call.cluster) : count_of(call.entry->fixed_cluster)) > kLargestPortableCluster) {
-    check(cudaFuncSetAttribute(function, cudaFuncAttributeNonPortableClusterSizeAllowed, 1), "allow a large cluster");
+    check(cudaFuncSetAttribute(function, cudaFuncAttributeNonPortableClusterSizeAllowed, 1), "allow a large cluster",
+          &step);
   }
   if (!call.cooperative) return;
   int resident = 0;
   check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, function, static_cast<int>(threads),
                                                       static_cast<std::size_t>(call.shared_bytes)),
-        "work out the occupancy");
+        "work out the occupancy", &step);
   if (const int most = resident * device.machine().multiprocessors; volume(call.geometry.grid) > most) {
-    fail({}, "all blocks of a cooperative launch must be resident at once: this GPU holds {} of them, not {}", most,
+    fail(where, "all blocks of a cooperative launch must be resident at once: this GPU holds {} of them, not {}", most,
          volume(call.geometry.grid));
   }
+}
+
+}  // namespace
+
+void admit_user_kernel(const Step& step, Device& device) {
+  const UserCall& call = *step.task_as<UserCall>();
+  admit(step, call, device.modules().function(call.module, call.entry->symbol), device);
 }
 
 std::shared_ptr<DeviceWork> generated_kernel_work(const Step& step, const GeneratedKernel& kernel,
@@ -99,7 +108,7 @@ std::shared_ptr<DeviceWork> user_kernel_work(const Step& step, const UserCall& c
   const bool overlaps = step.overlaps && device.modules().has_early_entries(call.module);
   void* function =
       device.modules().function(call.module, overlaps ? early_symbol(call.entry->symbol) : call.entry->symbol);
-  located(step.origins.front()->where, [&] { admit_launch(call, function, device); });
+  admit(step, call, function, device);
   auto values = std::make_shared<CallArguments>(call, bindings, graph_handle);
   auto work = std::make_shared<KernelWork>(function, call.geometry, values, values->pointers(), overlaps);
   work->set_shared_bytes(call.shared_bytes);
