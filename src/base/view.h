@@ -31,7 +31,7 @@ struct Buffer {
   Place place = Place::Device;
   Role role = Role::Kept;
   std::shared_ptr<const Array> contents{};  // of a constant table
-  bool anonymous = false;                   // until a drawing or a listing numbers it
+  bool anonymous = false;                   // scratch that infer_edges has yet to give a number
 
   static Buffer scratch(Type type, Shape shape, Place place) {
     return {"scratch", type, std::move(shape), place, Role::Scratch, nullptr, true};

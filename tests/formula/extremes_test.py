@@ -12,7 +12,7 @@ FLOATS = ["f32", "f64"]
 ON_INTEGERS = ["-a", "abs(a)", "~a", "sign(a)", "a + b", "a - b", "a * b", "a // b", "a % b", "a << b", "a >> b",
                "~a + 1", "~(a - 1)", "(a - a) - a", "a - (a + a)", "a * ~(a ^ a)", "-i32(a)", "-i64(a)", "abs(i32(a))",
                "abs(i64(a))", "-(a * b)", "minimum(-a, b)", "maximum(a, -a)", "where(a < 0, -a, a)", "-a >> 1",
-               "-a // 3"]
+               "-a // 3", "a ** 3"]
 USES = ["i64({})", "i32(T({}))", "f32({})", "f64(T({}))", "f32(u32({}))", "T({}) < b"]
 ON_FLOATS = ["-a", "abs(a)", "sign(a)", "floor(a)", "ceil(a)", "round(a)", "isnan(a)", "isfinite(a)", "sqrt(a)",
              "a + b", "a - b", "a * b", "a / b", "a % b", "minimum(a, b)", "maximum(a, b)", "a < b", "a >= b", "a != b",
@@ -30,6 +30,12 @@ def extremes(name):
     sizes = [0, limits.smallest_subnormal, limits.tiny, 0.5, 1, 2.5, 65520, limits.max, np.inf,
              *(2.0 ** bits for bits in (7, 8, 15, 16, 31, 32, 63, 64))]
     return [*sizes, *(-float(size) for size in sizes), np.nan]
+
+
+def same(formula, found, wanted):
+    # Either zero is the least of the two.
+    signs = formula.startswith(("minimum", "maximum")) or (np.signbit(found) == np.signbit(wanted))[wanted == 0].all()
+    return signs and np.array_equal(found, wanted, equal_nan=True)
 
 
 class OnCpu(DeviceTest):
@@ -50,8 +56,8 @@ class OnCpu(DeviceTest):
             with self.subTest(name, mode=mode):
                 self.call(graph, "--mode", mode)
                 found = {kind: np.load(self.folder / f"{kind}.npy") for kind in ("i64", "f64")}
-                self.assertFalse([text for row, text, kind in rows if not np.array_equal(
-                    found[kind][row], wanted[text].astype(TYPES[kind]), equal_nan=True)])
+                self.assertFalse([text for row, text, kind in rows
+                                  if not same(text, found[kind][row], wanted[text].astype(TYPES[kind]))])
 
     def test_integers_wrap_in_their_own_width_before_they_are_used(self):
         for name in INTEGERS:
