@@ -65,7 +65,6 @@ class Rehearsal final : public Script {
   void spend(std::int64_t effort) { spent_ += in_loop_ ? effort : 0; }
 
   void on_pass(const NodeSpec& /*loop*/, std::int64_t pass) override {
-    spend(1);
     if (pass > 0 && spent_ > kRehearsalBudget) throw Unknowable{};
   }
 

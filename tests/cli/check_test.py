@@ -18,6 +18,10 @@ class Check(ProgramTest):
         self.assertFalse(report["ok"])
         self.assertIn("graph.yaml:2:", report["error"])
 
+    def test_a_fault_in_a_late_pass_is_found(self):
+        text = "run: [{repeat: 2001, as: i, do: [compute: 'x = arange(2000)[i]']}]"
+        self.assertIn("2000", self.check(text, status=2)["error"].splitlines()[0])
+
     def test_a_file_that_the_run_will_miss_is_found(self):
         for text in ("nodes: [{repeat: 2, do: [{load: x, from: gone.npy}]}]",
                      "run: [{repeat: 9999, as: i, do: [{if: x > 0, then: [compute: x += 1, compute: x -= 2]}]},"
