@@ -22,13 +22,13 @@ void* load(const fs::path& file) {
 
 }  // namespace
 
-ToolkitLibrary::ToolkitLibrary(std::initializer_list<fs::path> files, const char* package)
+ToolkitLibrary::ToolkitLibrary(std::initializer_list<fs::path> files, Package package)
     : name_(std::prev(files.end())->filename()) {
   for (const fs::path& file : files) handle_ = load(file);
   if (handle_ != nullptr) return;
   throw Error(Status::RunFailed, fmt::format("cannot load {} ({}); install {}, set CUDA_HOME to a toolkit that has it, "
                                              "or put its folder on LD_LIBRARY_PATH",
-                                             name_, dlerror(), package));
+                                             name_, dlerror(), package.name));
 }
 
 void* ToolkitLibrary::find(const char* function) const {

@@ -14,9 +14,14 @@ namespace mudarun {
 // driver may keep pointers into it.
 class ToolkitLibrary {
  public:
+  // It is no string, so that braces cannot take it for one more file.
+  struct Package {
+    const char* name;
+  };
+
   // Names, or absolute paths. The last is the library, and those before it are what it needs. Throws Status::RunFailed
   // if it cannot be loaded, and names the `package` to install.
-  explicit ToolkitLibrary(std::initializer_list<std::filesystem::path> files, const char* package = "the CUDA Toolkit");
+  explicit ToolkitLibrary(std::initializer_list<std::filesystem::path> files, Package package = {"the CUDA Toolkit"});
 
   // Throws if there is no such function.
   void* find(const char* function) const;

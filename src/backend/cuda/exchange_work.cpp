@@ -59,7 +59,8 @@ class Nccl {
     throw Error(Status::RunFailed, fmt::format("{} ({}); NCCL_DEBUG=WARN shows more", what, describe(code)));
   }
 
-  ToolkitLibrary library_{{"libnccl.so.2"}, "NCCL, which ranks on GPUs need, from the package libnccl2"};
+  ToolkitLibrary library_{{"libnccl.so.2"},
+                          ToolkitLibrary::Package{"NCCL, which ranks on GPUs need, from the package libnccl2"}};
 };
 
 // Its calls only put work on the stream.
