@@ -159,7 +159,7 @@ class OnGpu(DeviceTest):
         buffers = "buffers: {x: {shape: 4, save: x.npy}, "
         for text in (buffers + "y: {shape: 1e12}}\nnodes: []",
                      buffers + "}\nrun: [{resize: x, shape: 1e12}]",
-                     buffers + "}\nnodes: [{compute: 'x[0] = argmax(uniform(1, 1e12))'}]"):
+                     buffers + "}\nnodes: [{compute: 'x[0] = sort(reshape(uniform(1, 1e12), 1e6, 1e6))[0, 0]'}]"):
             with self.subTest(text):
                 self.assertIn("free GPU memory", self.call(text, status=2).stderr)
                 self.assertEqual((self.folder / "x.npy").read_text(), "earlier")
