@@ -36,6 +36,8 @@ std::string_view kernel_prelude() {
                                        ) +
 #include "prelude.cuh.inc"
 #include "sweep.cuh.inc"
+// It needs the prelude, so the includes are not sorted.
+#include "cluster.cuh.inc"
       ;
   return kText;
 }

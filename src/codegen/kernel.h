@@ -30,7 +30,7 @@ struct KernelParameter {
 struct KernelSource {
   static constexpr char kMark = '`';
 
-  std::string bounds;
+  std::string attributes;
   std::string signature;
   std::string body;  // each number that could as well be a parameter stands between two marks
 };

@@ -77,10 +77,12 @@ std::pair<std::string, std::int64_t> KernelWriter::pointer(BufferId buffer, std:
 }
 
 GeneratedKernel KernelWriter::finish(const Geometry& geometry, int blocks_per_multiprocessor) && {
-  const std::string bounds =
-      fmt::format("{}{}", volume(geometry.block),
-                  blocks_per_multiprocessor > 0 ? fmt::format(", {}", blocks_per_multiprocessor) : "");
-  GeneratedKernel kernel{{}, {}, std::move(parameters_), geometry, {bounds, std::move(signature_), std::move(body_)}};
+  const std::string attributes =
+      fmt::format("__launch_bounds__({}{}){}", volume(geometry.block),
+                  blocks_per_multiprocessor > 0 ? fmt::format(", {}", blocks_per_multiprocessor) : "",
+                  geometry.cluster > 1 ? fmt::format(" __cluster_dims__({}, 1, 1)", geometry.cluster) : "");
+  GeneratedKernel kernel{
+      {}, {}, std::move(parameters_), geometry, {attributes, std::move(signature_), std::move(body_)}};
   write_text(kernel);
   return kernel;
 }

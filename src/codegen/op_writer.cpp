@@ -202,6 +202,11 @@ std::string OpWriter::expression(OpId id, const Op& op) {
       const std::string value = operand(op, 0);
       const std::int64_t stride = kernel_.group_stride;
       const std::int64_t group = op.window[0].size();
+      // A group that spans several blocks is the `cluster` that the rows kernel has declared.
+      if (group > kernel_.block_threads) {
+        return fmt::format("cluster.reduce<{}, {}>({}, {})", reducer_name(op.reducer), name_of(op.type), value,
+                           literal(identity_of(op.reducer, op.type)));
+      }
       const std::string shared =
           group * stride <= kWarp ? "nullptr" : kernel_.shared_array(op.type, kernel_.block_threads / kWarp * stride);
       return fmt::format("reduce_group<{}, {}, {}, {}>({}, {})", reducer_name(op.reducer), group, stride,

@@ -41,14 +41,13 @@ class RowsKernel {
     for (Effect& effect : make_point_effects(points.rest, true)) last.push_back(std::move(effect));
 
     OpWriter ops(kernel_, builder_, true);
-    kernel_.line("const int a{} = threadIdx.x / {} % {};", kLaneAxis, rows_.stride, rows_.group);
-    kernel_.line("const {0} a{1} = {0}(blockIdx.x) * {2} + int(threadIdx.x / {3} * {4} + threadIdx.x % {4});",
-                 fits_int(groups_) ? "int" : "i64", kGroupAxis, geometry_.block[0] / rows_.group,
-                 rows_.group * rows_.stride, rows_.stride);
+    write_place();
     ops.write_all([](const Op& op) { return op.kind == Op::Kind::Total; });
     const auto write = [&] { write_row(ops, points.passes, looped, last); };
     rows_.turns > 1 ? write_turns(ops, write) : write();
-    return std::move(kernel_).finish(geometry_);
+    // A cluster's blocks get no more registers a thread than a full block would, so that several share a
+    // multiprocessor.
+    return std::move(kernel_).finish(geometry_, in_cluster() ? static_cast<int>(kMostThreads / geometry_.block[0]) : 0);
   }
 
  private:
@@ -221,8 +220,28 @@ class RowsKernel {
     return effects;
   }
 
+  bool in_cluster() const { return geometry_.cluster > 1; }
+
+  // Which lane of which group the thread is.
+  void write_place() {
+    if (in_cluster()) {
+      kernel_.line("using Blocks = Cluster<{}, {}>;", geometry_.cluster, geometry_.block[0]);
+      kernel_.line("__shared__ Blocks::Mailbox mailbox;\nBlocks cluster(mailbox);");
+      kernel_.line("const int a{} = cluster.thread(), a{} = blockIdx.x / {};", kLaneAxis, kGroupAxis,
+                   geometry_.cluster);
+      return;
+    }
+    kernel_.line("const int a{} = threadIdx.x / {} % {};", kLaneAxis, rows_.stride, rows_.group);
+    kernel_.line("const {0} a{1} = {0}(blockIdx.x) * {2} + int(threadIdx.x / {3} * {4} + threadIdx.x % {4});",
+                 fits_int(groups_) ? "int" : "i64", kGroupAxis, geometry_.block[0] / rows_.group,
+                 rows_.group * rows_.stride, rows_.stride);
+  }
+
   void write_barrier() {
-    if (rows_.group > 1) kernel_.line("{}", rows_.group * rows_.stride > kWarp ? "__syncthreads();" : "__syncwarp();");
+    if (rows_.group == 1) return;
+    kernel_.line("{}();", in_cluster()                         ? "sync_cluster"
+                          : rows_.group * rows_.stride > kWarp ? "__syncthreads"
+                                                               : "__syncwarp");
   }
 
   // `looped` happens in each of the passes over a long row's points, and `last` after them.
@@ -258,8 +277,8 @@ class RowsKernel {
       write_turn();
       for (const Carried& each : carried_) kernel_.line("{} = {};", ops(each.before), ops(each.after));
     });
-    // The next row's reductions use the same shared memory.
-    if (loop_.has_reduce_ops()) write_barrier();
+    // In a block, the next row's reductions use the same shared memory.
+    if (loop_.has_reduce_ops() && !in_cluster()) write_barrier();
     kernel_.line("}}");
     write_effects(ops, results_of_run_);
   }

@@ -77,10 +77,9 @@ void write_text(GeneratedKernel& kernel) {
   const KernelSource& source = kernel.source;
   std::string rest = fmt::format("({}) {{\n{}}}\n", source.signature, source.body);
   std::erase(rest, KernelSource::kMark);
-  const XXH128_hash_t hash = XXH3_128bits((source.bounds + rest).data(), source.bounds.size() + rest.size());
+  const XXH128_hash_t hash = XXH3_128bits((source.attributes + rest).data(), source.attributes.size() + rest.size());
   kernel.name = fmt::format("formula_{:016x}{:08x}", hash.low64, hash.high64 >> 32U);
-  kernel.text =
-      fmt::format("extern \"C\" __global__ void __launch_bounds__({}) {}{}", source.bounds, kernel.name, rest);
+  kernel.text = fmt::format("extern \"C\" __global__ void {} {}{}", source.attributes, kernel.name, rest);
 }
 
 void share_texts(std::span<GeneratedKernel* const> kernels) {
@@ -88,7 +87,7 @@ void share_texts(std::span<GeneratedKernel* const> kernels) {
   std::map<Key, std::vector<Member>> by_pattern;
   for (GeneratedKernel* kernel : kernels) {
     Pattern pattern = pattern_of(kernel->source.body);
-    by_pattern[{kernel->source.bounds, kernel->source.signature, pattern.pieces}].push_back({kernel, pattern});
+    by_pattern[{kernel->source.attributes, kernel->source.signature, pattern.pieces}].push_back({kernel, pattern});
   }
   // The keys point into the bodies, so the map is not searched once those begin to change.
   for (const auto& [key, family] : by_pattern) {

@@ -34,6 +34,7 @@ Invocation::Invocation(const FileOptions& options, Use use, const char* text)
       team_(use == Use::Sharing ? join_if_split(options, text_) : nullptr),
       choice_(device_for(options, team_)),
       gpu_(gpu_for(choice_, use)),
+      for_cpu_(use == Use::Reading ? choice_.kind == DeviceChoice::Kind::Cpu : !gpu_.machine),
       compiler_(gpu_.machine.value_or(Machine{}).architecture) {
   log::set_level(speaks() ? options.loudness() : log::Level::Quiet);
   options.mode_or(Mode::Graph);
@@ -45,7 +46,9 @@ Invocation::Invocation(const FileOptions& options, Use use, const char* text)
 Machine Invocation::machine() const {
   Machine machine = gpu_.machine.value_or(Machine{});
   machine.ranks = team_ != nullptr ? team_->ranks() : Ranks{options_.ranks, options_.ranks / 2};
-  machine.ranks.overlap = team_ != nullptr ? gpu_.machine.has_value() : choice_.kind != DeviceChoice::Kind::Cpu;
+  machine.ranks.overlap = !for_cpu_;
+  // One core would take all that a cluster shares out.
+  if (for_cpu_) machine.largest_cluster = 1;
   return machine;
 }
 

@@ -48,6 +48,7 @@ class Invocation {
   Team* team_;
   DeviceChoice choice_;
   FoundGpu gpu_;
+  bool for_cpu_;  // whether plans are made to run there
   Compiler compiler_;
   std::optional<std::filesystem::path> out_dir_;
   bool explained_ = false;

@@ -42,6 +42,7 @@ constexpr std::int64_t volume(const Dim3& size) { return size[0] * size[1] * siz
 struct Geometry {
   Dim3 grid{1, 1, 1};
   Dim3 block{1, 1, 1};
+  std::int64_t cluster = 1;  // neighbouring blocks of a generated kernel that work together
 
   bool operator==(const Geometry&) const = default;
 };

@@ -117,7 +117,8 @@ class Alternator {
 
 }  // namespace
 
-std::optional<Surround> alternate_storage(Node& loop, Buffers& buffers, const std::function<bool(BufferId)>& is_live) {
+std::optional<Surround> alternate_storage(Node& loop, Buffers& buffers, const Machine& machine,
+                                          const std::function<bool(BufferId)>& is_live) {
   auto* action = std::get_if<While>(&loop.action);
   if (action == nullptr) return std::nullopt;
   std::vector<Item> items;
@@ -147,14 +148,14 @@ std::optional<Surround> alternate_storage(Node& loop, Buffers& buffers, const st
   if (std::any_of(items.begin(), items.end(), stands_in_the_way)) return std::nullopt;
 
   const Alternator alternator(moves, buffers);
-  Region turned{buffers, [](BufferId) { return true; }};
+  Region turned{buffers, machine, [](BufferId) { return true; }};
   for (const Item& item : items) {
     if (&item == &mover) continue;
     Item& turning = turned.items.emplace_back(item);
     if (uses_them(item)) turning.replace(alternator.in_halves(*item.loop()), buffers);
   }
   // The change of turn shares the kernel of the loop's test, where that is a single thread.
-  Region tail{buffers, turned.is_live};
+  Region tail{buffers, machine, turned.is_live};
   if (!turned.items.empty() && turned.items.back().loop() != nullptr && turned.items.back().loop()->domain.empty()) {
     tail.items.push_back(std::move(turned.items.back()));
     turned.items.pop_back();

@@ -148,8 +148,8 @@ class StorageAssigner {
 
 }  // namespace
 
-void assign_storage(Region& region, Spares& spares, const Ranks& ranks) {
-  StorageAssigner(region, spares).run(kFreeScratchBytes / ranks.count);
+void assign_storage(Region& region, Spares& spares) {
+  StorageAssigner(region, spares).run(kFreeScratchBytes / region.machine.ranks.count);
 }
 
 }  // namespace mudarun::optimizer

@@ -40,8 +40,7 @@ struct Signature {
 
 class Chainer {
  public:
-  Chainer(Region& region, const Machine& machine, bool may_widen)
-      : region_(region), machine_(machine), may_widen_(may_widen) {
+  Chainer(Region& region, bool may_widen) : region_(region), may_widen_(may_widen) {
     for (std::size_t at = 0; at < region.items.size(); ++at) {
       const Item& item = region.items[at];
       for (const Access& access : item.accesses) {
@@ -163,11 +162,11 @@ class Chainer {
       if (ended || (ops += signatures_[at].ops) > tuning::kMostSweepOps ||
           draft.stages.size() > tuning::kMostSweepStages)
         break;
-      plain += plain_cycles(*region_.items[at].fusable(), region_.buffers, machine_);
+      plain += plain_cycles(*region_.items[at].fusable(), region_.buffers, region_.machine);
       // One stage is a sweep only in three axes, where keeping planes in registers spares the caches.
       const bool may_gain = draft.reads_neighbours || (shape.size() == 3 && stencils_[at]) || gains.back() > 0;
       const std::optional<SweepSchedule> schedule =
-          may_gain ? schedule_sweep(sweep_of(draft, at + 1), region_.buffers, machine_) : std::nullopt;
+          may_gain ? schedule_sweep(sweep_of(draft, at + 1), region_.buffers, region_.machine) : std::nullopt;
       gains.push_back(schedule ? plain / schedule->cycles : 0);
       misses = gains.back() > best ? 0 : misses + 1;
       best = std::max(best, gains.back());
@@ -252,7 +251,6 @@ class Chainer {
   }
 
   Region& region_;
-  const Machine& machine_;
   bool may_widen_;
   // Of the items as they came, by the names that they had.
   std::vector<Signature> signatures_;
@@ -271,9 +269,9 @@ class Chainer {
 
 }  // namespace
 
-void chain_stencils(Region& region, const Machine& machine, bool may_widen) {
+void chain_stencils(Region& region, bool may_widen) {
   if (may_widen) isolate_slices(region);
-  Chainer(region, machine, may_widen).run();
+  Chainer(region, may_widen).run();
 }
 
 }  // namespace mudarun::optimizer

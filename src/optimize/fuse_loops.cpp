@@ -22,12 +22,13 @@ bool is_single(const Loop& loop) {
 // Two loops as one, the second taking the first's results from registers.
 class Joiner {
  public:
-  Joiner(const Loop& first, const Loop& second, const Buffers& buffers, bool shifted)
+  Joiner(const Loop& first, const Loop& second, const Region& region, bool shifted)
       : first_(first),
         second_(second),
         longer_(first.domain.size() < second.domain.size() ? second : first),
         shorter_(&longer_ == &first ? second : first),
-        buffers_(buffers),
+        buffers_(region.buffers),
+        longest_row_(longest_kept_row(region.machine)),
         rows_(std::max(row_axes(first), row_axes(second))),
         shifted_(shifted) {}
 
@@ -93,10 +94,9 @@ class Joiner {
     if (is_single(shorter_) || first_.domain == second_.domain) return {};
     if (down_columns(shorter_) || std::ranges::any_of(shorter_.stores, &Store::accumulates))
       return "the reduction runs down columns; with the reduced axis last, a thread block would keep each row";
-    if (longer_.points() / shorter_.points() > kLongestKeptRow && shorter_.points() < kFewestLongRows)
-      return fmt::format(
-          "there are too few rows to fill the device, and a thread block keeps at most {} elements of one",
-          kLongestKeptRow);
+    if (longer_.points() / shorter_.points() > longest_row_ && shorter_.points() < kFewestLongRows)
+      return fmt::format("there are too few rows to fill the device, and a kernel keeps at most {} elements of one",
+                         longest_row_);
     return {};
   }
 
@@ -153,6 +153,7 @@ class Joiner {
   const Loop& longer_;  // of the two domains
   const Loop& shorter_;
   const Buffers& buffers_;
+  std::int64_t longest_row_;
   std::size_t rows_;  // the axes that tell the rows of either apart
   bool shifted_;
   std::int64_t repeated_ = 0;
@@ -225,7 +226,7 @@ class Fuser {
                                  : "only formulas on device buffers fuse, and not those with 'grid' or 'block'");
       return false;
     }
-    Joiner joiner(*kernel.loop(), *item.loop(), region_.buffers, shifted_);
+    Joiner joiner(*kernel.loop(), *item.loop(), region_, shifted_);
     std::optional<Loop> joined = joiner.join([&](BufferId buffer) {
       const auto left = readers_left_.find(buffer);
       return left != readers_left_.end() && left->second == 1 && item.reads(buffer);

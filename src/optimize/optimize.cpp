@@ -63,14 +63,14 @@ class Driver {
       run("fuse_loops", fuse_loops, false, nullptr);
     }
     run("compute_slices_first", compute_slices_first);
-    run("chain_stencils", chain_stencils, machine_, !launches_graphs_);
+    run("chain_stencils", chain_stencils, !launches_graphs_);
     run("fuse_loops", fuse_loops, true, &explainer_);
-    run("assign_storage", assign_storage, spares_, machine_.ranks);
+    run("assign_storage", assign_storage, spares_);
     run("merge_small_loops", merge_small_loops);
   }
 
   Region optimized(std::span<const Node> nodes, std::function<bool(BufferId)> is_live) {
-    Region region{buffers_, std::move(is_live)};
+    Region region{buffers_, machine_, std::move(is_live)};
     for (const Node& node : nodes) {
       for (std::size_t part = 0; part < node.tasks().size(); ++part)
         region.items.emplace_back(node.tasks()[part], node.origins, node.order, buffers_).part = part;
@@ -119,7 +119,7 @@ class Driver {
       if (end == graph.nodes.begin()) break;
       step_back(*--end, program_, live);
       if (!end->bodies().empty()) optimize_inside(*end, live);
-      std::optional<Surround> surround = alternate_storage(*end, buffers_, live_in(live));
+      std::optional<Surround> surround = alternate_storage(*end, buffers_, machine_, live_in(live));
       if (surround) reversed.push_back(std::move(surround->after));
       reversed.push_back(std::move(*end));
       if (surround) reversed.push_back(std::move(surround->before));

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "base/machine.h"
 #include "optimize/region.h"
 
 // The passes, in the order in which the driver first runs them. Each keeps what the region leaves in live buffers.
@@ -38,10 +37,10 @@ void compute_slices_first(Region& region);
 
 // Makes runs of stencils into sweeps, which take several steps in one pass over memory, where that promises to be
 // faster. With `may_widen`, a store to part of a buffer may become a new version of all of it.
-void chain_stencils(Region& region, const Machine& machine, bool may_widen);
+void chain_stencils(Region& region, bool may_widen);
 
 // Gives versions memory: their own buffer's where they can have it, or else a spare. Undoes rename_versions.
-void assign_storage(Region& region, Spares& spares, const Ranks& ranks);
+void assign_storage(Region& region, Spares& spares);
 
 // Joins small independent loops, whatever their shapes.
 void merge_small_loops(Region& region);
@@ -63,6 +62,7 @@ struct Surround {
 // A `while` cannot be unrolled, so its optimised body may end by copying or swapping large buffers. This puts each pair
 // in the two halves of one buffer instead, and the passes take turns in which is which. `is_live` is asked about the
 // start of a pass.
-std::optional<Surround> alternate_storage(Node& loop, Buffers& buffers, const std::function<bool(BufferId)>& is_live);
+std::optional<Surround> alternate_storage(Node& loop, Buffers& buffers, const Machine& machine,
+                                          const std::function<bool(BufferId)>& is_live);
 
 }  // namespace mudarun::optimizer

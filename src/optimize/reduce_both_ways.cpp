@@ -62,15 +62,18 @@ class ColumnTurner {
     }
   }
 
-  // How many rows a run would have, or 0 if the item is no reduction down columns that a thread block can keep.
+  // How many rows a run would have, or 0 if the item is no reduction down columns that a block or a cluster can keep.
   std::int64_t run_length(const Item& item) const {
     const Op* reduce = only_reduction(item);
     if (reduce == nullptr || item.loop()->can_fail() || size_bytes(reduce->type) < 4) return 0;
     const std::int64_t columns = item.loop()->domain[0];
     const std::int64_t rows = reduce->window[0].size();
-    const auto row_bytes = std::bit_ceil(static_cast<std::uint64_t>(columns * size_bytes(reduce->type)));
-    const std::int64_t wave = machine_.multiprocessors * (kRunBytes / static_cast<std::int64_t>(row_bytes));
-    if (wave == 0 || std::min(rows, columns) <= kLongestShortAxis || !walks_columns(*item.loop(), buffers_)) return 0;
+    const auto row_bytes =
+        static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(columns * size_bytes(reduce->type))));
+    if (row_bytes > kRunBytes * machine_.largest_cluster || std::min(rows, columns) <= kLongestShortAxis ||
+        !walks_columns(*item.loop(), buffers_))
+      return 0;
+    const std::int64_t wave = ceil_div(machine_.multiprocessors * kRunBytes, row_bytes);
     return ceil_div(rows, wave * ceil_div(rows, wave * kLongestRun));
   }
 

@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/machine.h"
 #include "ir/compute_graph.h"
 #include "schedule/tuning.h"
 
@@ -43,6 +44,7 @@ bool is_plain_work(const Node& node);
 // Once it is renamed, each overwrite of a whole buffer makes a version: a new buffer, with no memory yet.
 struct Region {
   Buffers& buffers;
+  const Machine& machine;
   // Whether anything after the region reads what a declared or scratch buffer then holds.
   std::function<bool(BufferId)> is_live;
   std::vector<Item> items{};

@@ -74,7 +74,7 @@ class Cutter {
         columns ? std::min(loop.domain.back(), kWarp * kPackBytes / size_bytes(reduce.type)) : 1;
     const std::int64_t blocks = ceil_div(loop.points(), per_block);
     if (blocks >= kFewRowBlocks * machine_.multiprocessors || length < kLeastCutWork / loop.points() ||
-        (!columns && length <= kLongestKeptRow))
+        (!columns && length <= longest_kept_row(machine_)))
       return length;
     const std::int64_t shortest =
         columns ? std::max(kShortestColumnPiece, kShortestRowPiece / per_block) : kShortestRowPiece;

@@ -36,9 +36,10 @@ std::string describe(const LoopSchedule& schedule) {
         return fmt::format("tiled: squares of {} along axis {} and the last; {} through shared memory", tiled.side,
                            tiled.other_axis, counted(std::ssize(tiled.staged), "load"));
       });
-  return fmt::format("{}; domain {}, {} of {}", form, format_shape(schedule.loop.domain),
-                     counted(volume(schedule.geometry.grid), "block"),
-                     counted(volume(schedule.geometry.block), "thread"));
+  const Geometry& geometry = schedule.geometry;
+  return fmt::format("{}; domain {}, {} of {}{}", form, format_shape(schedule.loop.domain),
+                     counted(volume(geometry.grid), "block"), counted(volume(geometry.block), "thread"),
+                     geometry.cluster > 1 ? fmt::format(", in clusters of {}", geometry.cluster) : "");
 }
 
 }  // namespace mudarun

@@ -40,7 +40,8 @@ struct RowsSchedule {
   // loop over `unroll` steps.
   std::int64_t kept = 1;
   std::int64_t unroll = 1;
-  std::int64_t turns = 1;  // rows that a group takes one after another: the loop's run
+  std::int64_t turns = 1;   // rows that a group takes one after another: the loop's run
+  std::int64_t blocks = 1;  // that a group spans, as a cluster
 };
 
 // A block takes a square of points. Loads that run across the square's rows go through shared memory.
@@ -67,6 +68,9 @@ LoopSchedule schedule_flat(Loop loop, const std::optional<Geometry>& forced, con
 LoopSchedule schedule_rows(Loop loop, const Buffers& buffers, const Machine& machine);
 // Nothing unless the loop reads across its rows.
 std::optional<LoopSchedule> schedule_tiled(const Loop& loop, const Buffers& buffers);
+
+// How many elements of a row the threads of a block, or of a cluster, can keep.
+std::int64_t longest_kept_row(const Machine& machine);
 
 // Whether the loop's Reduce ops walk down columns: memory runs from row to row, and not along their inner axes.
 bool walks_columns(const Loop& loop, const Buffers& buffers);

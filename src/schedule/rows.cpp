@@ -102,16 +102,23 @@ RowsSchedule along_rows(const Loop& loop, const Streams& streams, const Machine&
           ? std::max(ceil_div(units, steps), std::min<std::int64_t>(units, 8 / std::min<std::int64_t>(rows.pack, 4)))
           : 1;
   const std::int64_t for_machine = std::min(ceil_div(kFewThreads * machine.multiprocessors, groups), units);
-  rows.group = std::min(power_of_two_above(std::max(for_memory, for_machine)), kMostThreads);
+  const std::int64_t block_bytes =
+      4 * groups <= machine.multiprocessors ? kMostKeptBytesOfLoneBlock : kMostKeptBytesPerBlock;
+  const bool outgrows_block = longest > kLongestKeptRow || (keeps && units * unit_bytes > block_bytes);
+  const std::int64_t most_blocks = outgrows_block && loop.has_reduce_ops() ? machine.largest_cluster : 1;
+  rows.group = std::min(power_of_two_above(std::max(for_memory, for_machine)), kMostThreads * most_blocks);
   rows.kept = keeps ? std::max<std::int64_t>(kMostKeptBytesPerThread / unit_bytes, 1) : kWalkUnroll;
   // Smaller blocks overlap each other's barriers.
   const std::int64_t least = std::max(kThreads, for_machine);
   while (rows.group > least && (!keeps || ceil_div(units, rows.group / 2) <= rows.kept)) rows.group /= 2;
   rows.unroll = std::min(rows.kept, kWalkUnroll);
+  rows.blocks = std::clamp<std::int64_t>(rows.group / kThreads, 1, most_blocks);
   return rows;
 }
 
 }  // namespace
+
+std::int64_t longest_kept_row(const Machine& machine) { return kLongestKeptRow * machine.largest_cluster; }
 
 bool walks_columns(const Loop& loop, const Buffers& buffers) {
   const Streams streams(loop, buffers);
@@ -126,13 +133,15 @@ LoopSchedule schedule_rows(Loop loop, const Buffers& buffers, const Machine& mac
   const std::int64_t most_steps = std::max<std::int64_t>(kMostRowCode / step_size, 1);
   rows.kept = std::min(rows.kept, most_steps);
   rows.unroll = std::min(rows.unroll, std::max<std::int64_t>(most_steps / 2, 1));
+  const std::int64_t groups = ceil_div(count_of(row_shape(loop)) / rows.row_pack, rows.turns);
+  if (rows.blocks > 1)
+    return {std::move(loop), {{groups * rows.blocks, 1, 1}, {rows.group / rows.blocks, 1, 1}, rows.blocks}, rows};
   // A group of several warps meets in shared memory, once for each reduction.
   const std::int64_t meetings = rows.row_pack * std::ranges::count(loop.ops, Op::Kind::Reduce, &Op::kind);
   const auto shared_bytes = [&] {
     return meetings * std::max(rows.group * rows.stride, kThreads) / kWarp * rows.stride * 8;
   };
   while (rows.group * rows.stride > kWarp && shared_bytes() > kMostPrivateBytes) rows.group /= 2;
-  const std::int64_t groups = ceil_div(count_of(row_shape(loop)) / rows.row_pack, rows.turns);
   const std::int64_t span = rows.group * rows.stride;
   const std::int64_t threads =
       std::max(span, std::min(kThreads, power_of_two_above(std::max(groups * rows.group, kWarp))));

@@ -51,7 +51,11 @@ inline constexpr std::int64_t kMostTotalledByWarp = 320;
 // A row that is walked several times stays in registers: best at 64 bytes a thread, and at most 128.
 inline constexpr std::int64_t kKeptBytesPerThread = 64;
 inline constexpr std::int64_t kMostKeptBytesPerThread = 128;
-inline constexpr std::int64_t kLongestKeptRow = 32768;
+// What one block keeps. A longer row goes to a cluster of blocks, where the GPU has those.
+inline constexpr std::int64_t kMostKeptBytesPerBlock = 128 << 10;
+inline constexpr std::int64_t kLongestKeptRow = kMostKeptBytesPerBlock / 4;
+// So does a row of more than this, if the rows alone would leave most multiprocessors idle.
+inline constexpr std::int64_t kMostKeptBytesOfLoneBlock = 32 << 10;
 // Longer rows are fused with their reductions only if there are enough of them to fill the machine.
 inline constexpr std::int64_t kFewestLongRows = 400;
 // A walk that is not kept has this many loads of each array in flight in each thread.
@@ -68,8 +72,8 @@ inline constexpr std::int64_t kLeastCutWork = 1 << 19;
 
 // Reducing both ways in one pass
 
-// A multiprocessor keeps this many bytes of columns' results in registers, so a matrix with longer rows takes two
-// passes.
+// A multiprocessor keeps this many bytes of columns' results in registers. A longer row needs a cluster, and one
+// that is too long for that takes two passes.
 inline constexpr std::int64_t kRunBytes = 64 << 10;
 // A run's result is written and read again, so a shorter run would save little. A longer one would drift in f32.
 inline constexpr std::int64_t kShortestRun = 8;
@@ -299,7 +303,8 @@ inline constexpr std::size_t kMostMarchCode = 900;
 // On the host a thread takes this many columns through all passes, so that what they carry stays in its cache.
 inline constexpr std::int64_t kHostMarchColumns = 1024;
 
-// Resident loops, in nanoseconds
+// Resident loops, in nanoseconds. They stay in one block, since a loop in a cluster of eight takes 1.3 to 2.7 times as
+// long as its kernels do on an H200.
 
 // A small kernel that waits for another in a graph, and its share of a sweep or of a kernel that fuses several passes.
 inline constexpr std::int64_t kLaunchTime = 1300;

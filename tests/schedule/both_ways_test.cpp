@@ -86,7 +86,7 @@ std::vector<Loop> passes_over_matrix(const std::string& yaml, const Machine& mac
 
 TEST_CASE("reductions_along_rows_and_down_columns_read_a_large_matrix_once") {
   for (const char* statements : std::span(kBothWays).first(7)) {
-    for (const std::int64_t columns : {35, 1000, 8192}) {
+    for (const std::int64_t columns : {35, 1000, 8192, 22'000}) {
       INFO(std::string(statements), " over ", columns, " columns");
       CHECK(passes_over_matrix(file_of("f64", 50'000'000 / columns, columns, statements)).size() == 1);
     }
@@ -96,7 +96,7 @@ TEST_CASE("reductions_along_rows_and_down_columns_read_a_large_matrix_once") {
 TEST_CASE("columns_are_reduced_by_themselves_where_one_pass_cannot_serve_both_ways") {
   for (const std::string& yaml :
        {file_of("f64", 9000, 5000, "y = t @ a; t = a @ y"), file_of("f64", 9000, 5000, "t = a @ x; y = t / sum(t) @ a"),
-        file_of("f64", 9000, 9000, kBothWays[0]), file_of("f64", 900, 500, kBothWays[0])}) {
+        file_of("f64", 9000, 70'000, kBothWays[0]), file_of("f64", 900, 500, kBothWays[0])}) {
     INFO(yaml);
     CHECK(std::ranges::all_of(passes_over_matrix(yaml), [](const Loop& loop) { return loop.run() == 1; }));
   }

@@ -32,6 +32,7 @@ std::string kind_of(const LoopSchedule& schedule) {
   if (rows == nullptr) return "tiled";
   if (rows->stride > 1) return "columns";
   const std::string readers = rows->row_axes < schedule.loop.domain.size() ? ", with readers" : "";
+  if (rows->blocks > 1) return "cluster" + readers;
   return (rows->group < kWarp ? "sub-warp" : rows->group == kWarp ? "warp" : "block") + readers;
 }
 
@@ -53,7 +54,7 @@ TEST_CASE("random_reductions_reach_every_schedule_of_a_loop") {
     }
   }
   for (const char* kind : {"flat", "private counts", "tiled", "columns", "sub-warp", "warp", "block",
-                           "sub-warp, with readers", "block, with readers"})
+                           "sub-warp, with readers", "block, with readers", "cluster", "cluster, with readers"})
     CHECK_MESSAGE(reached.contains(kind), std::string(kind));
 }
 

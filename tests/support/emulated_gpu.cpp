@@ -30,9 +30,11 @@ class EmulatedGpu final : public CpuBackend {
         std::make_shared<KernelArguments>(*kernel, bound->addresses, bound->arguments, failure_.data(), 0);
     std::vector<unsigned> size(kernel->geometry.grid.begin(), kernel->geometry.grid.end());
     size.insert(size.end(), kernel->geometry.block.begin(), kernel->geometry.block.end());
+    size.push_back(static_cast<unsigned>(kernel->geometry.cluster));
     const auto uses = [&](const char* word) { return kernel->text.find(word) != std::string::npos; };
     return [this, arguments, size, launch = launchers_.at(kernel->name),
-            meets = uses("spread_line<") || uses("reduce_") || uses("total_by") || uses("__syncthreads")] {
+            meets = uses("spread_line<") || uses("reduce_") || uses("total_by") || uses("__syncthreads") ||
+                    uses("Cluster<")] {
       const std::lock_guard one_at_a_time(mutex_);
       launch(arguments->pointers(), size.data(), meets);
     };

@@ -153,7 +153,17 @@ bool CudaExecutable::read_flag(BufferId flag, StreamId id) {
 }
 
 bool CudaExecutable::refresh(std::span<const std::size_t> changed) {
-  if (generated_for_ != bound()->plan) generate(changed);
+  const auto clusters = [&] {
+    std::vector<std::int64_t> sizes;
+    for (const std::size_t id : changed) sizes.push_back(built_[id].kernel ? built_[id].kernel->geometry.cluster : 1);
+    return sizes;
+  };
+  if (generated_for_ != bound()->plan) {
+    const std::vector<std::int64_t> before = clusters();
+    generate(changed);
+    // An update cannot change a node's clusters.
+    if (clusters() != before) return false;
+  }
   const bool on_device = std::any_of(plan().graphs.begin(), plan().graphs.end(),
                                      [](const LaunchPlan::Graph& graph) { return graph.device_launched; });
   // The device's copy of a graph is changed in place, so no launch of it may be pending.

@@ -5,6 +5,8 @@ namespace mudarun {
 namespace {
 
 constexpr int kOldestArchitecture = 75;
+// A smaller GPU, or slice of one, may have no group of multiprocessors that holds a cluster.
+constexpr int kFewestWithClusters = 32;
 
 std::string version_text(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
 
@@ -25,7 +27,8 @@ FoundGpu find_gpu(int index) {
     return {std::nullopt, fmt::format("there is no GPU number {}: CUDA sees {}, counted from 0", index, count)};
   cudaDeviceProp properties{};
   cuda::check(cudaGetDeviceProperties(&properties, index), "read the GPU's properties");
-  const Machine machine{10 * properties.major + properties.minor, properties.multiProcessorCount};
+  Machine machine{10 * properties.major + properties.minor, properties.multiProcessorCount};
+  if (properties.clusterLaunch == 0 || machine.multiprocessors < kFewestWithClusters) machine.largest_cluster = 1;
   const std::string name = static_cast<const char*>(properties.name);
   if (machine.architecture >= kOldestArchitecture) return {machine, name};
   return {std::nullopt, fmt::format("the {} is sm_{}, and mudarun needs sm_{} or later", name, machine.architecture,

@@ -10,8 +10,6 @@
 namespace mudarun::cuda {
 namespace {
 
-constexpr std::int64_t kLargestPortableCluster = 8;
-
 // What the kernel below does to the node that follows it.
 struct Change {
   const void* from;
