@@ -102,7 +102,7 @@ class Layout {
       for (const auto& [repeat, value] : counters_) replace_counter(task, repeat, value);
       Origins origins = origins_of(task, node.origins);
       const auto* compute = std::get_if<Compute>(&task);
-      if (compute != nullptr && std::holds_alternative<Work>(node.action) && !stores_flag(*compute))
+      if (compute != nullptr && std::holds_alternative<Work>(node.action) && !stays_a_kernel(*compute))
         task = as_step(*compute);
       Step& step = push({std::move(task), std::move(origins)}, block);
       step.part = node.part;
@@ -111,9 +111,16 @@ class Layout {
     }
   }
 
-  bool stores_flag(const Compute& compute) const {
-    return std::any_of(compute.loop->stores.begin(), compute.loop->stores.end(),
-                       [&](const Store& store) { return store.buffer == open_flag_; });
+  // Whether a copy or a fill in a `while` must not become a node of its own kind. The test's kernel also signals the
+  // loop, and an optimised body of nothing but kernels can be guarded, or put in one block.
+  bool stays_a_kernel(const Compute& compute) const {
+    if (!open_flag_) return false;
+    std::vector<Access> accesses;
+    append_accesses(*compute.loop, accesses);
+    const auto stores_flag = [&](const Access& access) { return access.writes && access.buffer == open_flag_; };
+    const auto is_on_device = [&](const Access& access) { return plan_.buffers[access.buffer].place == Place::Device; };
+    return std::ranges::any_of(accesses, stores_flag) ||
+           (options_.mode == Mode::Optimized && std::ranges::all_of(accesses, is_on_device));
   }
 
   Task as_step(const Compute& compute) {
@@ -210,7 +217,7 @@ class Layout {
 
   void add(const Node& node, const While& written, Block& block) {
     Control loop{.kind = Control::Kind::While, .flag = written.test.flag, .body = {}, .otherwise = {}};
-    const BufferId outer_flag = std::exchange(open_flag_, loop.flag);
+    const std::optional<BufferId> outer_flag = std::exchange(open_flag_, loop.flag);
     add(written.body, loop.body);
     open_flag_ = outer_flag;
     if (!written.body_tests) add_tasks(node, loop.body);
@@ -313,7 +320,7 @@ class Layout {
   std::vector<Access> order_;  // of the nodes that the steps being made are inside
   std::map<const Loop*, std::pair<Shared<Loop>, std::optional<Task>>> memory_nodes_;
   std::set<NodeId> fallen_;
-  BufferId open_flag_ = kPrints;  // of the `while` whose body is being laid out
+  std::optional<BufferId> open_flag_;  // of the `while` whose body is being laid out
   std::size_t controls_ = 0;
 };
 

@@ -143,6 +143,20 @@ TEST_CASE("only_tiny_work_stays_in_one_block") {
   CHECK(forms_of(loop_over(statement, 300, 500'000)).size() >= 300);
 }
 
+TEST_CASE("a_while_that_copies_or_fills_is_resident_or_guarded") {
+  for (const std::string statement : {"v = roll(v, 1)", "w = 0; w[t] = 1"}) {
+    const auto forms = [&](std::int64_t length) {
+      return forms_of(fmt::format(
+          "buffers: {{v: {{shape: {}}}, w: {{like: v}}, t: {{type: i32}}}}\n"
+          "nodes: [{{while: t < 5, do: [compute: '{}; t += 1']}}]",
+          length, statement));
+    };
+    INFO(statement);
+    CHECK(std::ranges::count(forms(100), "resident while") == 1);
+    CHECK(std::ranges::count(forms(300'000), "guarded") > 0);
+  }
+}
+
 TEST_CASE("the_passes_of_an_unrolled_loop_share_a_few_texts") {
   for (const Mode mode : {Mode::Graph, Mode::Optimized}) {
     CHECK(texts_in(loop_over("y = minimum(y, y[:, k, None] + y[k])", 999, 1000), mode) <= 16);
