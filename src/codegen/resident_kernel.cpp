@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <map>
 
 #include "base/text.h"
@@ -54,12 +55,27 @@ class ResidentKernel {
     return fmt::format("{}{}[{}{}] = ", own, original->second, ops.linear(position), further);
   }
 
-  std::string store_statement(OpWriter& ops, const Loop& loop, const Store& store) {
-    const std::string once = loop.happens_once(store) ? "if (a0 == 0) " : "";
-    if (!originals_.contains(store.buffer)) return once + ops.stores({&store, 1});
+  std::string store_statement(OpWriter& ops, const Store& store) {
+    if (!originals_.contains(store.buffer)) return ops.stores({&store, 1});
     const std::string mask = store.mask ? fmt::format("if ({}) ", ops(*store.mask)) : "";
     const std::string value = ops(store.value);
-    return once + mask + assignment(ops, store.buffer, ops.position_of(store.buffer, store.index)) + value + ";";
+    return mask + assignment(ops, store.buffer, ops.position_of(store.buffer, store.index)) + value + ";";
+  }
+
+  // Writes the values of the stores that happen once, or of the others, and gives their statements.
+  std::vector<std::string> store_statements(OpWriter& ops, const Loop& loop, bool once) {
+    std::vector<std::string> statements;
+    for (const Store& store : loop.stores) {
+      if (loop.happens_once(store) == once) statements.push_back(store_statement(ops, store));
+    }
+    return statements;
+  }
+
+  // Only the thread that stores a single value reads what it comes from, since the store may overwrite that.
+  void write_single_stores(OpWriter& ops, const Loop& loop) {
+    if (std::ranges::none_of(loop.stores, [&](const Store& store) { return loop.happens_once(store); })) return;
+    kernel_.line("if (a0 == 0) {{");
+    kernel_.line("{}\n}}", join(store_statements(ops, loop, true), "\n"));
   }
 
   void write_stage(const ResidentSchedule::Stage& stage) {
@@ -81,15 +97,16 @@ class ResidentKernel {
     kernel_.line("const int a0 = at < {0} ? at : {0} - 1, a{1} = thread % {2};", shareable(loop.points()), kLaneAxis,
                  stage.group);
     ops.in_scope([&] {
-      ops.write_all([](const Op& op) { return op.can_fail() && !op.is_inner(); });
-      std::vector<std::string> effects;
-      for (const Store& store : loop.stores) effects.push_back(store_statement(ops, loop, store));
+      ops.write_all([](const Op& op) { return (op.can_fail() || op.kind == Op::Kind::Reduce) && !op.is_inner(); });
+      std::vector<std::string> effects = store_statements(ops, loop, false);
       for (std::size_t each = 0; each < totals.size(); ++each) {
         effects.push_back(fmt::format("{0} = combine<{1}, decltype({0})>({0}, {2});", totals[each],
                                       reducer_name(loop.reductions[each].reducer), ops(loop.reductions[each].value)));
       }
       if (stage.group > 1) kernel_.line("__syncwarp();");
-      kernel_.line("if (at == a0 && a{} == 0) {{\n{}\n}}\n}}", kLaneAxis, join(effects, "\n"));
+      kernel_.line("if (at == a0 && a{} == 0) {{", kLaneAxis);
+      write_single_stores(ops, loop);
+      kernel_.line("{}\n}}\n}}", join(effects, "\n"));
     });
     for (std::size_t each = 0; each < totals.size(); ++each)
       write_total(ops, loop, loop.reductions[each], totals[each]);
