@@ -107,18 +107,12 @@ std::int64_t SweepCost::instructions(const SweepSchedule& schedule) const {
   return count;
 }
 
-std::int64_t SweepCost::registers(const SweepSchedule& schedule, std::int64_t ahead) const {
+std::int64_t SweepCost::registers(const SweepSchedule& schedule) const {
   const SweepTile& tile = schedule.tile;
-  // An unrolled walk overlaps the work of its planes, which takes an eighth more.
-  const std::int64_t words = tile.rows * tile.pack * (kept_words_ + ahead * input_words_ + 1);
-  return round_up(tuning::kSweepBaseRegisters + words + (tile.unroll > 1 ? words / 8 : 0), kRegisterGranule);
-}
-
-bool SweepCost::has_registers_for_last_load(const SweepSchedule& schedule) const {
-  const std::int64_t more = registers(schedule, schedule.tile.ahead);
-  const std::int64_t fewer = registers(schedule, schedule.tile.ahead - 1);
-  const std::int64_t for_each_thread = kRegisters / tuning::kFewestSweepThreads;
-  return more < kMostRegisters && for_each_thread / more == for_each_thread / fewer;
+  // An unrolled walk overlaps the work of its planes, which takes a quarter more.
+  const std::int64_t words = tile.rows * tile.pack * (kept_words_ + tile.ahead * input_words_ + 1);
+  return round_up(tuning::kSweepBaseRegisters + words + (tile.unroll > 1 ? words / 4 : kRegisterGranule),
+                  kRegisterGranule);
 }
 
 double SweepCost::cycles(const SweepSchedule& schedule, const Machine& machine) const {
@@ -126,7 +120,7 @@ double SweepCost::cycles(const SweepSchedule& schedule, const Machine& machine) 
   const SweepTile& tile = schedule.tile;
   const std::int64_t threads = volume(schedule.geometry.block);
   const std::int64_t allowed = std::min(kMostRegisters, kRegisters / threads);
-  const std::int64_t needed = registers(schedule, tile.ahead);
+  const std::int64_t needed = registers(schedule);
   const std::int64_t resident =
       std::min({kRegisters / (threads * std::min(needed, allowed)), kResidentThreads / threads,
                 kSharedBytes / std::max<std::int64_t>(schedule.shared_bytes, 1)});
@@ -154,8 +148,9 @@ double SweepCost::cycles(const SweepSchedule& schedule, const Machine& machine) 
   const double imbalance = real(blocks * machine.multiprocessors) / real(volume(schedule.geometry.grid));
   const double moving = memory_cycles(moved_bytes, distinct_bytes, machine) * std::sqrt(imbalance);
   const double warps = real(std::min(blocks, resident) * threads) / kThreadsIssued;  // of each scheduler
-  const double issuing =
-      real(blocks * threads) * walked * per_plane / kThreadsIssued * (1 + tuning::kStallShare / warps);
+  const double long_code = std::max(real(tile.unroll) * per_plane / tuning::kFreeSweepCode - 1, 0.0);
+  const double stalls = tuning::kStallShare / warps + tuning::kLongCodeShare * long_code;
+  const double issuing = real(blocks * threads) * walked * per_plane / kThreadsIssued * (1 + stalls);
   // A lone block without a walk cannot load while it computes.
   const double apart = !layout.has(kPlanes) && resident == 1 ? std::min(moving, issuing) : 0;
   const double barriers = !layout.has(kRows) ? 0 : layout.has(kPlanes) ? 1 : real(waits_);

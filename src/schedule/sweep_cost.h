@@ -13,12 +13,10 @@ class SweepCost {
 
   // Of a thread, for each plane.
   std::int64_t instructions(const SweepSchedule& schedule) const;
-  // Whether a multiprocessor holds as many threads as it would with one plane fewer loaded ahead.
-  bool has_registers_for_last_load(const SweepSchedule& schedule) const;
   double cycles(const SweepSchedule& schedule, const Machine& machine) const;
 
  private:
-  std::int64_t registers(const SweepSchedule& schedule, std::int64_t ahead) const;
+  std::int64_t registers(const SweepSchedule& schedule) const;
   void add_stage(const SweepLayout& layout, const SweepLayout::Stage& stage, std::int64_t rows);
 
   std::int64_t work_ = 0;          // instructions for each point

@@ -183,8 +183,7 @@ class TileSearch {
       // Unrolling by a field's planes turns their moves from register to register into changes of name.
       tile.unroll = std::clamp<std::int64_t>(depth_ + 1, 2, tuning::kLongestSweepUnroll);
       while (tile.unroll > 1 && tile.unroll * cost.instructions(trial_) > tuning::kMostSweepCode) --tile.unroll;
-      tile.ahead = tuning::kSweepRowsAhead + 1;
-      if (tile.unroll != tile.ahead || !cost.has_registers_for_last_load(trial_)) --tile.ahead;
+      tile.ahead = tile.unroll == tuning::kSweepRowsAhead + 1 ? tile.unroll : tuning::kSweepRowsAhead;
     }
     const std::int64_t size = layout.stored[kPlanes].size();
     const std::int64_t across = trial_.tiles[kRows] * trial_.tiles[kColumns];

@@ -122,7 +122,8 @@ inline constexpr std::int64_t kMostSweepRows = 4;         // of a thread
 inline constexpr std::int64_t kMostSweepPlanes = 128;
 // The blocks on each multiprocessor that the first axis is cut for, in turn.
 inline constexpr std::array<std::int64_t, 9> kSweepWaves = {1, 2, 3, 4, 5, 6, 8, 12, 16};
-// A warp that walks alone needs two rows of loads in flight to hide their latency. It takes a third where that is free.
+// A warp that walks alone needs two rows of loads in flight to hide their latency. It takes a third if the walk is
+// unrolled three times, since the rows then stay in their registers.
 inline constexpr std::int64_t kSweepRowsAhead = 2;
 // The walk is unrolled up to this often, while that makes no more instructions than the cache for them holds.
 inline constexpr std::int64_t kLongestSweepUnroll = 5;
@@ -141,6 +142,9 @@ inline constexpr double kCachedBytes = 30e6;
 inline constexpr double kHaloMisses = 0.5;    // the share of a halo's loads that go to memory
 inline constexpr double kRereadShare = 0.12;  // what a plain kernel loses for each further row that it reads
 inline constexpr double kStallShare = 0.45;   // what a scheduler with one warp loses, against its cycles of issue
+// An unrolled walk of twice this many instructions loses that share more. The two are fitted to timings on an H200.
+inline constexpr double kFreeSweepCode = 1500;
+inline constexpr double kLongCodeShare = 0.3;
 inline constexpr double kDependentCycles = 5;
 inline constexpr double kExchangeCycles = 30;
 inline constexpr double kBarrierCycles = 50;
@@ -151,7 +155,7 @@ inline constexpr std::int64_t kStageCost = 2;
 inline constexpr std::int64_t kRowAccessCost = 5;
 inline constexpr std::int64_t kAccessCost = 3;
 inline constexpr std::int64_t kDirectLoadCost = 4;
-inline constexpr std::int64_t kSweepBaseRegisters = 24;
+inline constexpr std::int64_t kSweepBaseRegisters = 16;
 
 // Sweeps on the host
 
