@@ -185,7 +185,7 @@ class FlatKernel {
   static std::string private_statement(OpWriter& ops, const Store& store, const std::string& copy) {
     const std::string position = ops.linear(ops.position_of(store.buffer, store.index));
     const std::string value = ops(store.value);
-    return fmt::format("if ({0}) accumulate<{1}>({2} + ({3}), decltype(+*{2})({4}));",
+    return fmt::format("if ({0}) accumulate_shared<{1}>({2} + ({3}), decltype(+*{2})({4}));",
                        store.mask ? ops(*store.mask) : "true", reducer_name(store.reducer), copy, position, value);
   }
 

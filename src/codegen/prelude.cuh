@@ -220,3 +220,16 @@ INLINE void accumulate(T* to, T value) {
     }
   }
 }
+
+// Shared memory adds 32 bits in one step and 64 only by retrying, so a long integer is added in halves.
+template <Reducer R, class T>
+INLINE void accumulate_shared(T* to, T value) {
+  if constexpr (R == kSum && !kFloat<T> && sizeof(T) == 8) {
+    u32* halves = reinterpret_cast<u32*>(to);
+    const u32 low = u32(value);
+    const u32 high = u32(u64(value) >> 32) + (atomicAdd(halves, low) > ~low ? 1 : 0);
+    if (high != 0) atomicAdd(halves + 1, high);
+  } else {
+    accumulate<R>(to, value);
+  }
+}

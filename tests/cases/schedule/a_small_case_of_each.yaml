@@ -3,6 +3,7 @@ buffers:
   line: {shape: 1001, init: 1}
   keys: {type: i32, shape: 3000000, init: arange(3000000) % 100}
   counts: {type: i32, shape: 100}
+  totals: {type: i64, shape: 100}
   narrow: {shape: [5001, 41], init: 1}
   wide: {shape: [9, 3001], init: 1}
   long: {shape: [3, 40001], init: 1}
@@ -23,6 +24,7 @@ buffers:
 graphs:
   flat: [compute: line += 1]
   private_counts: [compute: "counts[keys] += 1"]
+  private_totals: [compute: "totals[keys] += i64(keys - 50) * (2 ** 31 - 1)"]
   rows_in_a_warp: [compute: "narrow += sum(narrow, axis=1)[:, None]"]
   rows_in_a_block: [compute: "wide += sum(wide, axis=1)[:, None]"]
   rows_in_a_cluster: [compute: "long += sum(long + max(long, axis=1)[:, None], axis=1)[:, None]"]
@@ -40,6 +42,7 @@ graphs:
 run:
   - launch: flat
   - launch: private_counts
+  - launch: private_totals
   - launch: rows_in_a_warp
   - launch: rows_in_a_block
   - launch: rows_in_a_cluster
@@ -57,6 +60,7 @@ run:
 expect:
   - line == 2
   - counts == 30000
+  - totals == (arange(100) - 50) * (2 ** 31 - 1) * 30000
   - narrow == 42
   - wide == 3002
   - long == 80003
