@@ -153,9 +153,12 @@ class RowsKernel {
       copies_.emplace_back(loop_, builder_, row_, [this](const Op& op, Rewriter& copy) {
         return op.kind == Op::Kind::Reduce && !op.is_inner() ? share_out(op, copy) : guard_check(op, copy, has_row_);
       });
-      for (OpId id = 0; id < loop_.ops.size(); ++id) {
-        if (loop_.ops[id].can_fail() && is_of_row(loop_.ops[id].axes)) copies_.back()(id);
-      }
+    }
+    // Each reduction is made for all the thread's rows before the next, so that those rows share one walk.
+    for (OpId id = 0; id < loop_.ops.size(); ++id) {
+      const Op& op = loop_.ops[id];
+      if (!is_of_row(op.axes) || !(op.can_fail() || op.kind == Op::Kind::Reduce)) continue;
+      for (Rewriter& copy : copies_) copy(id);
     }
   }
 
