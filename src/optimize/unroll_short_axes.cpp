@@ -13,15 +13,19 @@ namespace {
 
 using namespace tuning;
 
+// Whether the op loads neighbouring elements along `axis`, while neighbouring points of the domain load distant ones.
+bool runs_only_along(const Loop& loop, const Op& op, std::size_t axis, const Buffers& buffers) {
+  if (op.kind != Op::Kind::Load || op.axes == 1U << axis) return false;
+  const Linear address = address_of(loop.ops, op.args, buffers[op.buffer]);
+  return std::abs(step_along(loop, address, axis)) == 1 &&
+         (loop.domain.empty() || std::abs(step_along(loop, address, loop.domain.size() - 1)) != 1);
+}
+
 // Whether one thread may take a whole axis of that length, given the loads among `ops` that walk it.
 bool is_short(const Loop& loop, std::size_t axis, std::int64_t length, const std::vector<OpId>& ops,
               const Buffers& buffers) {
   if (length <= kLongestDenseShortAxis || length > kLongestShortAxis) return length <= kLongestShortAxis;
-  return std::ranges::none_of(ops, [&](OpId id) {
-    const Op& op = loop.ops[id];
-    return op.kind == Op::Kind::Load && op.axes != 1U << axis &&
-           std::abs(step_along(loop, address_of(loop.ops, op.args, buffers[op.buffer]), axis)) == 1;
-  });
+  return std::ranges::none_of(ops, [&](OpId id) { return runs_only_along(loop, loop.ops[id], axis, buffers); });
 }
 
 bool may_be_negative_zero(const Op& op) {
@@ -74,7 +78,7 @@ class Unroller {
     if (had_reductions) item.replace(with_short_reductions_written_out(*item.loop(), buffers_), buffers_);
     const bool reduces = had_reductions && !item.loop()->has_reduce_ops();
     unroll(item, [&](const Loop& loop, std::size_t axis) {
-      return shares_work(loop, axis) || std::ranges::any_of(loop.ops, [&](const Op& op) {
+      return shares_work(loop, axis) || shares_sectors(loop, axis) || std::ranges::any_of(loop.ops, [&](const Op& op) {
                return op.kind == Op::Kind::Load && crosses_slices(loop, op.buffer, op.args, axis);
              });
     });
@@ -134,6 +138,16 @@ class Unroller {
       shared += cost_of(op);
     }
     return shared >= kLeastSharedCost && extent_of_work(loop) / loop.domain[axis] > kSmallPoints;
+  }
+
+  // Whether each step along the axis would pass over all of a large array, as in splitting records into their fields.
+  // A longer axis is tiled instead.
+  bool shares_sectors(const Loop& loop, std::size_t axis) const {
+    return loop.domain[axis] < kShortestTiledAxis && !loop.has_rows() &&
+           std::ranges::any_of(loop.ops, [&](const Op& op) {
+             return runs_only_along(loop, op, axis, buffers_) && count_of(op.window) >= loop.points() &&
+                    loop.points() / loop.domain[axis] >= kFewestTiledPoints;
+           });
   }
 
   void note_slices(const Loop& loop, BufferId buffer, const std::vector<OpId>& index) {

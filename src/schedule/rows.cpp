@@ -37,9 +37,12 @@ struct Streams {
         if (op.kind != Op::Kind::Load || (rows > 0 && (op.axes >> (rows - 1) & 1U) == 0)) continue;
         const Linear address = address_of(loop.ops, op.args, buffers[op.buffer]);
         const std::int64_t bytes = arrays[op.buffer] = size_bytes(op.type);
-        const bool along = std::abs(step_along(loop, address, static_cast<std::size_t>(reduce.number))) == 1;
-        if (along) along_bytes += bytes;
-        if (!along && rows > 0 && std::abs(step_along(loop, address, rows - 1)) == 1) across_bytes += bytes;
+        // A window that slides runs both ways. Neighbouring rows then share their loads.
+        if (rows > 0 && std::abs(step_along(loop, address, rows - 1)) == 1) {
+          across_bytes += bytes;
+        } else if (std::abs(step_along(loop, address, static_cast<std::size_t>(reduce.number))) == 1) {
+          along_bytes += bytes;
+        }
         widest_bytes = std::max(widest_bytes, bytes);
       }
     }
@@ -76,7 +79,9 @@ RowsSchedule across_columns(const Loop& loop, const Streams& streams, const Mach
   rows.row_pack = fills ? pack_dividing(loop.domain.back(), streams.widest_bytes) : 1;
   rows.stride = std::min(kWarp, power_of_two_above(loop.domain.back() / rows.row_pack));
   const std::int64_t wanted = ceil_div(2 * kFewThreads * machine.multiprocessors, loop.points() / rows.row_pack);
-  rows.group = std::min({power_of_two_above(std::max(wanted, kWarp / rows.stride)),
+  // Columns that are walked again stay in registers, if a block has the threads for that.
+  const std::int64_t keeping = streams.revisits ? ceil_div(streams.longest, kWalkUnroll) : 1;
+  rows.group = std::min({power_of_two_above(std::max({wanted, keeping, kWarp / rows.stride})),
                          power_of_two_above(ceil_div(streams.longest, kWalkUnroll / 2)),
                          (fills ? kThreads : kMostThreads) / rows.stride});
   rows.kept = rows.unroll = kWalkUnroll;
@@ -101,11 +106,13 @@ RowsSchedule along_rows(const Loop& loop, const Streams& streams, const Machine&
       streaming
           ? std::max(ceil_div(units, steps), std::min<std::int64_t>(units, 8 / std::min<std::int64_t>(rows.pack, 4)))
           : 1;
-  const std::int64_t for_machine = std::min(ceil_div(kFewThreads * machine.multiprocessors, groups), units);
   const std::int64_t block_bytes =
       4 * groups <= machine.multiprocessors ? kMostKeptBytesOfLoneBlock : kMostKeptBytesPerBlock;
   const bool outgrows_block = longest > kLongestKeptRow || (keeps && units * unit_bytes > block_bytes);
   const std::int64_t most_blocks = outgrows_block && loop.has_reduce_ops() ? machine.largest_cluster : 1;
+  // A long row's blocks run for so long that they must be many to load the multiprocessors evenly.
+  const std::int64_t threads = (most_blocks > 1 && !keeps ? kLongRowThreads : kFewThreads) * machine.multiprocessors;
+  const std::int64_t for_machine = std::min(ceil_div(threads, groups), units);
   rows.group = std::min(power_of_two_above(std::max(for_memory, for_machine)), kMostThreads * most_blocks);
   rows.kept = keeps ? std::max<std::int64_t>(kMostKeptBytesPerThread / unit_bytes, 1) : kWalkUnroll;
   // Smaller blocks overlap each other's barriers.

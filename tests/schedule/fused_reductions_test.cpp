@@ -75,6 +75,18 @@ TEST_CASE("the_pieces_of_a_cut_reduction_stay_apart_when_they_share_an_earlier_r
     CHECK(std::ranges::count(loops_of(*step->task()).front().ops, Op::Kind::Reduce, &Op::kind) <= 1);
 }
 
+TEST_CASE("a_thread_takes_a_short_window_that_slides_and_the_fields_of_a_record") {
+  for (const char* yaml :
+       {"{buffers: {x: {shape: 1e6}, y: {like: x}, h: {shape: 31}}, nodes: [compute: 'y = convolve(x, h, \"same\")']}",
+        "{buffers: {x: {shape: [1e6, 7]}, y: {shape: [7, 1e6]}}, nodes: [compute: y = x.T]}"}) {
+    INFO(std::string(yaml));
+    const auto plan = plan_of(yaml, Mode::Optimized);
+    const Loop& loop = loops_of(*plan->steps.front()->task()).front();
+    CHECK(loop.domain == Shape{1'000'000});
+    CHECK_FALSE(loop.has_reduce_ops());
+  }
+}
+
 TEST_CASE("a_lattice_step_is_one_kernel") {
   const auto plan = plan_of(
       "buffers:\n  c: {shape: [9, 1, 1]}\n  f: {shape: [9, 500, 500]}\n  g: {like: f, temp: true}\nnodes:\n  - repeat: "

@@ -146,10 +146,10 @@ TEST_CASE("only_tiny_work_stays_in_one_block") {
 TEST_CASE("a_while_that_copies_or_fills_is_resident_or_guarded") {
   for (const std::string statement : {"v = roll(v, 1)", "w = 0; w[t] = 1"}) {
     const auto forms = [&](std::int64_t length) {
-      return forms_of(fmt::format(
-          "buffers: {{v: {{shape: {}}}, w: {{like: v}}, t: {{type: i32}}}}\n"
-          "nodes: [{{while: t < 5, do: [compute: '{}; t += 1']}}]",
-          length, statement));
+      return forms_of(
+          fmt::format("buffers: {{v: {{shape: {}}}, w: {{like: v}}, t: {{type: i32}}}}\n"
+                      "nodes: [{{while: t < 5, do: [compute: '{}; t += 1']}}]",
+                      length, statement));
     };
     INFO(statement);
     CHECK(std::ranges::count(forms(100), "resident while") == 1);
