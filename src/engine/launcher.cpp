@@ -51,37 +51,34 @@ Launcher::Launcher(Runtime runtime, Lowered::Make make, PlanOptions options, Gra
       lowered_([this, make = std::move(make)](const FileScope& scope) {
         Program program = make(scope);
         leave_to_host(program, uncaptured_);
-        share_among_ranks(program);
+        // The mode decides how deep the halos are, and `optimizes_` does not: a rank that runs out of memory gives up
+        // optimising alone, and its exchanges must still match the others'.
+        signature_ = split_program(program, scope.machine.ranks, options_.mode == Mode::Optimized);
         if (optimizes_) optimize(program, scope.machine);
         return program;
       }),
       counts_(counts != nullptr ? counts : &own_counts_) {}
 
-// The mode decides how deep the halos are, and `optimizes_` does not: a rank that runs out of memory gives up
-// optimising alone, and its exchanges must still match the others'.
-void Launcher::share_among_ranks(Program& program) {
-  const std::uint64_t signature =
-      split_program(program, runtime_.scope.machine.ranks, options_.mode == Mode::Optimized);
-  // The first build waits for the other ranks, as NCCL connects them.
-  if (!std::exchange(signature_, signature) && signature != 0) runtime_.backend.team()->meet(signature);
-}
-
 void Launcher::prepare(const std::function<void()>& before_replanning) {
   captures_ = 0;
-  prepare_alone(before_replanning);
-  if (signature_.value() == 0) return;
+  prepare_alone(before_replanning, true);
+  if (signature_ == 0) return;
   // NCCL wants all ranks to launch what they have captured together.
-  if (first_to_differ(runtime_.backend.team()->meet(signature_.value(), captures_)) != 0) build(bound_);
+  if (first_to_differ(runtime_.backend.team()->meet(signature_, captures_)) != 0) build(bound_);
 }
 
-void Launcher::prepare_alone(const std::function<void()>& before_replanning) {
+void Launcher::prepare_alone(const std::function<void()>& before_replanning, bool first_try) {
   try {
-    follow(before_replanning);
+    const auto start = std::chrono::steady_clock::now();
+    const Lowered::Change change = lowered_.follow(runtime_.scope);
+    // Capturing an exchange waits for NCCL to connect the peer, so ranks that differ must be found before that.
+    if (first_try && signature_ != 0) runtime_.backend.team()->meet(signature_);
+    if (follow(change, before_replanning)) counts_->build_time += std::chrono::steady_clock::now() - start;
   } catch (const CaptureRefused& refusal) {
     executable_.reset();
     lowered_.forget();
     if (!uncaptured_.emplace(refusal.entry, refusal.reason.what()).second) throw;
-    prepare_alone(before_replanning);
+    prepare_alone(before_replanning, false);
   } catch (...) {
     // It may be half updated, so the next launch starts afresh.
     executable_.reset();
@@ -90,20 +87,16 @@ void Launcher::prepare_alone(const std::function<void()>& before_replanning) {
   }
 }
 
-void Launcher::follow(const std::function<void()>& before_replanning) {
-  const auto start = std::chrono::steady_clock::now();
-  const Lowered::Change change = lowered_.follow(runtime_.scope);
+bool Launcher::follow(const Lowered::Change& change, const std::function<void()>& before_replanning) {
   if (change.lowered || storage_version_ != runtime_.storage.version())
     runtime_.storage.check_writes(lowered_.program());
   if (change.lowered || has_moved()) {
     if (before_replanning && executable_) before_replanning();
     change.lowered ? replan() : bind(bound_->plan);
-  } else if (!change.slots.empty()) {
-    update_arguments(change.slots);
-  } else {
-    return;
+    return true;
   }
-  counts_->build_time += std::chrono::steady_clock::now() - start;
+  if (!change.slots.empty()) update_arguments(change.slots);
+  return !change.slots.empty();
 }
 
 void Launcher::launch(StreamId stream) {

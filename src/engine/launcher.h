@@ -61,9 +61,9 @@ class Launcher {
     Memory memory;
   };
 
-  void prepare_alone(const std::function<void()>& before_replanning);
-  void share_among_ranks(Program& program);
-  void follow(const std::function<void()>& before_replanning);
+  void prepare_alone(const std::function<void()>& before_replanning, bool first_try);
+  // Brings the executable up to date, and says whether that took any work.
+  bool follow(const Lowered::Change& change, const std::function<void()>& before_replanning);
   bool has_moved();
   void replan();
   void update_arguments(const std::vector<std::int64_t>& slots);
@@ -75,8 +75,8 @@ class Launcher {
   Runtime runtime_;
   PlanOptions options_;
   bool optimizes_;
-  std::optional<std::uint64_t> signature_;  // of its exchanges, once it has been lowered
-  std::uint64_t captures_ = 0;              // how often the latest `prepare` may have made them anew
+  std::uint64_t signature_ = 0;  // of its exchanges; 0 if it has none
+  std::uint64_t captures_ = 0;   // how often the latest `prepare` may have made them anew
   std::map<const ModuleEntry*, std::string>
       uncaptured_;  // the user's launchers that have proved to need the host, and why
   Lowered lowered_;

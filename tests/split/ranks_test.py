@@ -12,7 +12,7 @@ import numpy as np
 from end_to_end import GRAPHS, MUDARUN, ROOT, SANITIZED, DeviceTest, ProgramTest
 
 sys.path.append(str(ROOT / "tests/cases"))
-from run_cases import Runner, launcher  # noqa: E402
+from run_cases import MPIRUN, Runner, launcher  # noqa: E402
 
 # Open MPI keeps memory until the process ends.
 os.environ["ASAN_OPTIONS"] = os.environ.get("ASAN_OPTIONS", "") + ":detect_leaks=0"
@@ -37,9 +37,12 @@ ENDLESS = """
 """
 
 
-class RanksTest(ProgramTest):
+class RanksTest(DeviceTest):
+    def command_on(self, count, *arguments):
+        return [*launcher(count, self.device), MUDARUN, *arguments, "--device", self.device]
+
     def on_ranks(self, count, *arguments, status=0):
-        return self.launch([*launcher(count), MUDARUN, *arguments, "--device", "cpu"], status)
+        return self.launch(self.command_on(count, *arguments), status)
 
     def launch(self, command, status):
         done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, timeout=120)
@@ -140,12 +143,16 @@ class Results(RanksTest):
         self.assertIn("gathers rows of 'a': each time that it runs, rank 0 receives 8", said)
 
 
+class ResultsOnGpu(Results):
+    device = "cuda"
+
+
 class Faults(RanksTest):
     def assert_said_once(self, done, words):
         self.assertEqual(done.stderr.count(words), 1, done.stderr)
 
     def two_commands(self, first, second, status=2):
-        return self.launch([*launcher(1), MUDARUN, *first, ":", "-n", "1", MUDARUN, *second], status)
+        return self.launch([*self.command_on(1, *first), ":", *self.command_on(1, *second)[len(MPIRUN):]], status)
 
     def test_nothing_is_printed_or_saved_after_a_failure_on_another_rank(self):
         graph = self.write("""
@@ -197,6 +204,15 @@ class Faults(RanksTest):
         graph = self.write("buffers: {x: {shape: 8, split: true}}\nnodes: [{compute: 'x += x[rank]'}]")
         self.assert_said_once(self.on_ranks(2, graph, status=2), "would exchange different data")
 
+    def test_ranks_that_come_to_differ_after_a_set_are_refused(self):
+        graph = self.write("""
+            params: {k: 0}
+            buffers: {x: {shape: 8, split: true}}
+            graphs: {step: [{compute: "x = roll(x, k) + sum(x)"}]}
+            run: [{launch: step}, {set: {k: rank}}, {launch: step}]
+        """)
+        self.assert_said_once(self.on_ranks(2, graph, status=2), "would exchange different data")
+
     def test_ranks_that_would_launch_different_graphs_are_refused(self):
         graph = self.write("""
             buffers: {x: {shape: 8, split: true}}
@@ -235,7 +251,7 @@ class Faults(RanksTest):
     def test_a_signal_to_one_rank_ends_all(self):
         for number, status in ((signal.SIGINT, 130), (signal.SIGKILL, 137)):
             with self.subTest(number), subprocess.Popen(
-                    [*launcher(3), MUDARUN, self.write(ENDLESS), "--device", "cpu"], cwd=self.folder, text=True,
+                    self.command_on(3, self.write(ENDLESS)), cwd=self.folder, text=True,
                     stdout=subprocess.PIPE, stderr=subprocess.PIPE) as run:
                 self.assertEqual(run.stdout.readline(), "started\n")
                 ranks = Path(f"/proc/{run.pid}/task/{run.pid}/children").read_text().split()
@@ -245,6 +261,10 @@ class Faults(RanksTest):
                 self.assertLessEqual(errors.count("interrupted"), 1)
                 self.assertTrue(number == signal.SIGKILL or "interrupted" in errors)
                 self.assertEqual(self.files(), ["graph.yaml"])
+
+
+class FaultsOnGpu(Faults):
+    device = "cuda"
 
 
 class Plans(ProgramTest):
