@@ -19,6 +19,13 @@ bool is_single(const Loop& loop) {
          std::ranges::none_of(loop.stores, &Store::accumulates);
 }
 
+std::string_view why_nothing_joins(const Task& task) {
+  if (std::holds_alternative<Stencils>(task))
+    return "that is a sweep of several stencil steps, which only further steps can join";
+  if (std::holds_alternative<Exchange>(task)) return "it needs data from other ranks, which 'plan --ranks' shows";
+  return "only formulas on device buffers fuse, and not those with 'grid' or 'block'";
+}
+
 // Two loops as one, the second taking the first's results from registers.
 class Joiner {
  public:
@@ -219,11 +226,7 @@ class Fuser {
 
   bool join(Item& kernel, const Item& item, Explainer* explainer) {
     if (kernel.loop() == nullptr) {
-      if (explainer != nullptr)
-        explainer->not_fused(kernel, item,
-                             std::holds_alternative<Stencils>(kernel.task)
-                                 ? "that is a sweep of several stencil steps, which only further steps can join"
-                                 : "only formulas on device buffers fuse, and not those with 'grid' or 'block'");
+      if (explainer != nullptr) explainer->not_fused(kernel, item, why_nothing_joins(kernel.task));
       return false;
     }
     Joiner joiner(*kernel.loop(), *item.loop(), region_, shifted_);
