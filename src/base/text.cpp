@@ -89,7 +89,10 @@ std::string suggest(std::string_view word, const std::vector<std::string>& candi
 }
 
 std::string counted(std::int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : noun.ends_with("ch") ? "es" : "s");
+  return fmt::format("{} {}{}", count, noun,
+                     count == 1                                    ? ""
+                     : noun.ends_with("ch") || noun.ends_with("s") ? "es"
+                                                                   : "s");
 }
 
 std::string format_bytes(std::int64_t bytes) {
