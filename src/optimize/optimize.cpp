@@ -45,12 +45,15 @@ class Driver {
     return [this, &live](BufferId id) { return buffers_[id].role == Buffer::Role::Kept || live.contains(id); };
   }
 
+  template <class Pass, class... Arguments>
+  void run_pass(Region& region, std::string_view name, const Pass& pass, Arguments&&... arguments) {
+    pass(region, std::forward<Arguments>(arguments)...);
+    if (!observe_) return;
+    for (const Item& item : region.items) observe_(name, item.task, buffers_);
+  }
+
   void optimize_region(Region& region) {
-    const auto run = [&](std::string_view name, const auto& pass, auto&&... arguments) {
-      pass(region, arguments...);
-      if (!observe_) return;
-      for (const Item& item : region.items) observe_(name, item.task, buffers_);
-    };
+    const auto run = [&](auto&&... what) { run_pass(region, what...); };
     run("join_library_calls", join_library_calls);
     run("unroll_short_axes", unroll_short_axes);
     run("split_temps", split_temps);
@@ -66,7 +69,6 @@ class Driver {
     run("chain_stencils", chain_stencils, !launches_graphs_);
     run("fuse_loops", fuse_loops, true, &explainer_);
     run("assign_storage", assign_storage, spares_);
-    run("merge_small_loops", merge_small_loops);
   }
 
   Region optimized(std::span<const Node> nodes, std::function<bool(BufferId)> is_live) {
@@ -82,13 +84,16 @@ class Driver {
   // Scratch is private to a written node, so only declared buffers outlive a pass.
   std::vector<Node> in_one_kernel(const Repeat& repeat) {
     if (!may_fuse_passes(repeat)) return {};
-    const Region pass = optimized(repeat.body.nodes, [this](BufferId id) { return buffers_[id].declared(); });
+    Region pass = optimized(repeat.body.nodes, [this](BufferId id) { return buffers_[id].declared(); });
+    run_pass(pass, "merge_small_loops", merge_small_loops);
     return fuse_passes(repeat, pass, program_.repeats);
   }
 
   // Appends the nodes that do the same, last first.
   void optimize_work(std::span<const Node> nodes, const Live& live, std::vector<Node>& reversed) {
     Region region = optimized(nodes, live_in(live));
+    run_pass(region, "unroll_records", unroll_records);
+    run_pass(region, "merge_small_loops", merge_small_loops);
     for (auto item = region.items.rbegin(); item != region.items.rend(); ++item) {
       reversed.push_back({std::move(item->origins), Work{{std::move(item->task)}}, std::move(item->order), item->part});
     }

@@ -42,6 +42,10 @@ void chain_stencils(Region& region, bool may_widen);
 // Gives versions memory: their own buffer's where they can have it, or else a spare. Undoes rename_versions.
 void assign_storage(Region& region, Spares& spares);
 
+// Gives a thread all the fields of a record, where a loop reads `records.T`. That changes the loop's domain, so it
+// comes after fusing.
+void unroll_records(Region& region);
+
 // Joins small independent loops, whatever their shapes.
 void merge_small_loops(Region& region);
 

@@ -13,19 +13,22 @@ namespace {
 
 using namespace tuning;
 
-// Whether the op loads neighbouring elements along `axis`, while neighbouring points of the domain load distant ones.
-bool runs_only_along(const Loop& loop, const Op& op, std::size_t axis, const Buffers& buffers) {
-  if (op.kind != Op::Kind::Load || op.axes == 1U << axis) return false;
-  const Linear address = address_of(loop.ops, op.args, buffers[op.buffer]);
-  return std::abs(step_along(loop, address, axis)) == 1 &&
-         (loop.domain.empty() || std::abs(step_along(loop, address, loop.domain.size() - 1)) != 1);
+// Whether the op is a load of neighbouring elements along the axis, which differ along another axis too.
+bool runs_along(const Loop& loop, const Op& op, std::size_t axis, const Buffers& buffers) {
+  return op.kind == Op::Kind::Load && op.axes != 1U << axis &&
+         std::abs(step_along(loop, address_of(loop.ops, op.args, buffers[op.buffer]), axis)) == 1;
 }
 
 // Whether one thread may take a whole axis of that length, given the loads among `ops` that walk it.
 bool is_short(const Loop& loop, std::size_t axis, std::int64_t length, const std::vector<OpId>& ops,
               const Buffers& buffers) {
   if (length <= kLongestDenseShortAxis || length > kLongestShortAxis) return length <= kLongestShortAxis;
-  return std::ranges::none_of(ops, [&](OpId id) { return runs_only_along(loop, loop.ops[id], axis, buffers); });
+  return std::ranges::none_of(ops, [&](OpId id) {
+    const Op& op = loop.ops[id];
+    // A window that slides from point to point keeps a warp's loads together.
+    const bool slides = loop.points() > kSmallPoints && runs_along(loop, op, loop.domain.size() - 1, buffers);
+    return runs_along(loop, op, axis, buffers) && !slides;
+  });
 }
 
 bool may_be_negative_zero(const Op& op) {
@@ -65,6 +68,21 @@ Loop without_axis(const Loop& loop, std::size_t axis) {
   return std::move(builder).finish();
 }
 
+// Moves into the thread each short axis of the domain for which `gains(loop, axis)` holds.
+template <class Gains>
+void unroll(Item& item, const Buffers& buffers, const Gains& gains) {
+  for (std::size_t axis = item.loop()->domain.size(); axis-- > 0;) {
+    const Loop& loop = *item.loop();
+    const std::int64_t length = loop.domain[axis];
+    if (length > (axis + 1 == loop.domain.size() ? kLongestDenseShortAxis : kLongestShortAxis) ||
+        loop.domain.size() == 1 || !loop.reductions.empty() ||
+        loop.stores.size() * static_cast<std::size_t>(length) > kMostUnrolledOutputs || !gains(loop, axis))
+      continue;
+    Loop unrolled = without_axis(loop, axis);
+    if (code_size(unrolled) <= kMostUnrolledOps && !has_race(unrolled)) item.replace(std::move(unrolled), buffers);
+  }
+}
+
 // For each axis of a buffer, whether it is only used at fixed indices.
 using Slicing = std::vector<bool>;
 
@@ -77,8 +95,8 @@ class Unroller {
     const bool had_reductions = item.loop()->has_reduce_ops();
     if (had_reductions) item.replace(with_short_reductions_written_out(*item.loop(), buffers_), buffers_);
     const bool reduces = had_reductions && !item.loop()->has_reduce_ops();
-    unroll(item, [&](const Loop& loop, std::size_t axis) {
-      return shares_work(loop, axis) || shares_sectors(loop, axis) || std::ranges::any_of(loop.ops, [&](const Op& op) {
+    unroll(item, buffers_, [&](const Loop& loop, std::size_t axis) {
+      return shares_work(loop, axis) || std::ranges::any_of(loop.ops, [&](const Op& op) {
                return op.kind == Op::Kind::Load && crosses_slices(loop, op.buffer, op.args, axis);
              });
     });
@@ -97,7 +115,7 @@ class Unroller {
 
   // Takes the items in reverse: a loop writes scratch in the slices that its readers take.
   void follow_readers(Item& item) {
-    unroll(item, [&](const Loop& loop, std::size_t axis) {
+    unroll(item, buffers_, [&](const Loop& loop, std::size_t axis) {
       // The points of a loop that reduces may be few already: the pieces of a long reduction, say.
       return !loop.has_reduce_ops() && std::ranges::any_of(loop.stores, [&](const Store& store) {
         return crosses_slices(loop, store.buffer, store.index, axis);
@@ -111,20 +129,6 @@ class Unroller {
   }
 
  private:
-  template <class Gains>
-  void unroll(Item& item, const Gains& gains) {
-    for (std::size_t axis = item.loop()->domain.size(); axis-- > 0;) {
-      const Loop& loop = *item.loop();
-      const std::int64_t length = loop.domain[axis];
-      if (length > (axis + 1 == loop.domain.size() ? kLongestDenseShortAxis : kLongestShortAxis) ||
-          loop.domain.size() == 1 || !loop.reductions.empty() ||
-          loop.stores.size() * static_cast<std::size_t>(length) > kMostUnrolledOutputs || !gains(loop, axis))
-        continue;
-      Loop unrolled = without_axis(loop, axis);
-      if (code_size(unrolled) <= kMostUnrolledOps && !has_race(unrolled)) item.replace(std::move(unrolled), buffers_);
-    }
-  }
-
   bool reads_result(const Op& op) const { return op.kind == Op::Kind::Load && results_.contains(op.buffer); }
 
   // Whether the points along the axis repeat enough of each other's work, or keep a short reduction from fusing.
@@ -138,16 +142,6 @@ class Unroller {
       shared += cost_of(op);
     }
     return shared >= kLeastSharedCost && extent_of_work(loop) / loop.domain[axis] > kSmallPoints;
-  }
-
-  // Whether each step along the axis would pass over all of a large array, as in splitting records into their fields.
-  // A longer axis is tiled instead.
-  bool shares_sectors(const Loop& loop, std::size_t axis) const {
-    return loop.domain[axis] < kShortestTiledAxis && !loop.has_rows() &&
-           std::ranges::any_of(loop.ops, [&](const Op& op) {
-             return runs_only_along(loop, op, axis, buffers_) && count_of(op.window) >= loop.points() &&
-                    loop.points() / loop.domain[axis] >= kFewestTiledPoints;
-           });
   }
 
   void note_slices(const Loop& loop, BufferId buffer, const std::vector<OpId>& index) {
@@ -174,7 +168,28 @@ class Unroller {
 
 bool is_formula(const Item& item) { return item.loop() != nullptr && !item.is_swap(); }
 
+// Whether the axis picks the fields of records in a large array, so that each step along it would pass over them all.
+// A longer axis is tiled instead.
+bool picks_fields(const Loop& loop, std::size_t axis, const Buffers& buffers) {
+  const std::size_t last = loop.domain.size() - 1;
+  if (loop.domain[axis] >= kShortestTiledAxis || loop.points() / loop.domain[axis] < kFewestTiledPoints ||
+      loop.has_rows() || std::ranges::any_of(loop.stores, &Store::accumulates))
+    return false;
+  return std::ranges::any_of(loop.ops, [&](const Op& op) {
+    return runs_along(loop, op, axis, buffers) && !runs_along(loop, op, last, buffers) &&
+           count_of(op.window) >= loop.points();
+  });
+}
+
 }  // namespace
+
+void unroll_records(Region& region) {
+  for (Item& item : region.items) {
+    if (!is_formula(item)) continue;
+    unroll(item, region.buffers,
+           [&](const Loop& loop, std::size_t axis) { return picks_fields(loop, axis, region.buffers); });
+  }
+}
 
 void unroll_short_axes(Region& region) {
   Unroller forward(region.buffers);

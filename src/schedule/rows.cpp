@@ -37,12 +37,11 @@ struct Streams {
         if (op.kind != Op::Kind::Load || (rows > 0 && (op.axes >> (rows - 1) & 1U) == 0)) continue;
         const Linear address = address_of(loop.ops, op.args, buffers[op.buffer]);
         const std::int64_t bytes = arrays[op.buffer] = size_bytes(op.type);
-        // A window that slides runs both ways. Neighbouring rows then share their loads.
-        if (rows > 0 && std::abs(step_along(loop, address, rows - 1)) == 1) {
-          across_bytes += bytes;
-        } else if (std::abs(step_along(loop, address, static_cast<std::size_t>(reduce.number))) == 1) {
-          along_bytes += bytes;
-        }
+        const bool along = std::abs(step_along(loop, address, static_cast<std::size_t>(reduce.number))) == 1;
+        const bool across = rows > 0 && std::abs(step_along(loop, address, rows - 1)) == 1;
+        along_bytes += along ? bytes : 0;
+        across_bytes += across && !along ? bytes : 0;
+        sliding_bytes += across && along ? bytes : 0;
         widest_bytes = std::max(widest_bytes, bytes);
       }
     }
@@ -63,6 +62,7 @@ struct Streams {
   // For each position, the bytes that run along the inner axis, and those that run from row to row.
   std::int64_t along_bytes = 0;
   std::int64_t across_bytes = 0;
+  std::int64_t sliding_bytes = 0;  // those of `along_bytes` that run both ways, as a filter's window does
   std::int64_t widest_bytes = 0;
   std::int64_t kept_bytes = 0;
 };
@@ -72,10 +72,15 @@ std::int64_t pack_dividing(std::int64_t extent, std::int64_t bytes) {
   return std::gcd(extent, kPackBytes / std::max<std::int64_t>(bytes, 2));
 }
 
+// Whether the loop has enough points for a thread to take several columns.
+bool fills_machine(const Loop& loop, const Machine& machine) {
+  return loop.points() >= kWarp * kPackBytes * machine.multiprocessors;
+}
+
 // Neighbouring threads take neighbouring columns, and a group's threads take turns down them.
 RowsSchedule across_columns(const Loop& loop, const Streams& streams, const Machine& machine) {
   RowsSchedule rows{loop.domain.size()};
-  const bool fills = loop.points() >= kWarp * kPackBytes * machine.multiprocessors;
+  const bool fills = fills_machine(loop, machine);
   rows.row_pack = fills ? pack_dividing(loop.domain.back(), streams.widest_bytes) : 1;
   rows.stride = std::min(kWarp, power_of_two_above(loop.domain.back() / rows.row_pack));
   const std::int64_t wanted = ceil_div(2 * kFewThreads * machine.multiprocessors, loop.points() / rows.row_pack);
@@ -109,7 +114,7 @@ RowsSchedule along_rows(const Loop& loop, const Streams& streams, const Machine&
   const std::int64_t block_bytes =
       4 * groups <= machine.multiprocessors ? kMostKeptBytesOfLoneBlock : kMostKeptBytesPerBlock;
   const bool outgrows_block = longest > kLongestKeptRow || (keeps && units * unit_bytes > block_bytes);
-  const std::int64_t most_blocks = outgrows_block && loop.has_reduce_ops() ? machine.largest_cluster : 1;
+  const std::int64_t most_blocks = outgrows_block ? machine.largest_cluster : 1;
   // A long row's blocks run for so long that they must be many to load the multiprocessors evenly.
   const std::int64_t threads = (most_blocks > 1 && !keeps ? kLongRowThreads : kFewThreads) * machine.multiprocessors;
   const std::int64_t for_machine = std::min(ceil_div(threads, groups), units);
@@ -134,7 +139,10 @@ bool walks_columns(const Loop& loop, const Buffers& buffers) {
 
 LoopSchedule schedule_rows(Loop loop, const Buffers& buffers, const Machine& machine) {
   const Streams streams(loop, buffers);
-  const bool across = streams.across_bytes > streams.along_bytes && row_axes(loop) == loop.domain.size();
+  // A thread that takes neighbouring windows loads what they share once.
+  const std::int64_t shared = fills_machine(loop, machine) ? streams.sliding_bytes : 0;
+  const bool across =
+      streams.across_bytes + shared > streams.along_bytes - shared && row_axes(loop) == loop.domain.size();
   RowsSchedule rows = across ? across_columns(loop, streams, machine) : along_rows(loop, streams, machine);
   const std::int64_t step_size = static_cast<std::int64_t>(code_size(loop)) * rows.pack * rows.row_pack;
   const std::int64_t most_steps = std::max<std::int64_t>(kMostRowCode / step_size, 1);

@@ -143,7 +143,8 @@ inline constexpr double kCachedBytes = 30e6;
 inline constexpr double kHaloMisses = 0.5;    // the share of a halo's loads that go to memory
 inline constexpr double kRereadShare = 0.12;  // what a plain kernel loses for each further row that it reads
 inline constexpr double kStallShare = 0.45;   // what a scheduler with one warp loses, against its cycles of issue
-// An unrolled walk of twice this many instructions loses that share more. The two are fitted to timings on an H200.
+// An unrolled walk issues at full speed up to `kFreeSweepCode` instructions, and loses `kLongCodeShare` for each time
+// as many again. Both are fitted to timings on an H200.
 inline constexpr double kFreeSweepCode = 1500;
 inline constexpr double kLongCodeShare = 0.3;
 inline constexpr double kDependentCycles = 5;

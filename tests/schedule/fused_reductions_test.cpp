@@ -87,6 +87,13 @@ TEST_CASE("a_thread_takes_a_short_window_that_slides_and_the_fields_of_a_record"
   }
 }
 
+TEST_CASE("a_loop_that_reads_records_still_fuses_and_marches") {
+  const std::string buffers = "buffers: {r: {shape: [1e5, 3]}, v: {shape: [3, 1e5]}, p: {like: v}}\n";
+  for (const char* nodes : {"nodes: [compute: v = 2 * v + 1; p = r.T + v; v = v * p]",
+                            "nodes: [{repeat: 100, do: [compute: v = v / 2 + r.T; p += v]}]"})
+    CHECK(plan_of(buffers + nodes, Mode::Optimized)->steps.size() == 1);
+}
+
 TEST_CASE("a_lattice_step_is_one_kernel") {
   const auto plan = plan_of(
       "buffers:\n  c: {shape: [9, 1, 1]}\n  f: {shape: [9, 500, 500]}\n  g: {like: f, temp: true}\nnodes:\n  - repeat: "
