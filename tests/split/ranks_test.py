@@ -244,7 +244,8 @@ class Faults(RanksTest):
 
     def test_missing_mpi_is_named(self):
         self.write("no library", "libmpi.so.40")
-        launched = {"OMPI_COMM_WORLD_SIZE": "2", "OMPI_COMM_WORLD_RANK": "0", "LD_LIBRARY_PATH": str(self.folder)}
+        paths = f"{self.folder}:{os.environ.get('LD_LIBRARY_PATH', '')}"
+        launched = {"OMPI_COMM_WORLD_SIZE": "2", "OMPI_COMM_WORLD_RANK": "0", "LD_LIBRARY_PATH": paths}
         done = self.mudarun(self.write(COUNTING), status=3, env={**os.environ, **launched})
         self.assertIn("openmpi-bin", done.stderr)
 
