@@ -1,5 +1,6 @@
 #include "ir/collapse.h"
 #include "plan/passes.h"
+#include "schedule/tuning.h"
 
 namespace mudarun {
 namespace {
@@ -70,6 +71,9 @@ std::optional<Task> as_memory_node(const Compute& compute, const Buffers& buffer
   const Op& load = loop.ops[loop.stores[0].value];
   if (copies && (load.args.size() != 1 || !load.window[0].contains(loop.ops[load.args[0]].range))) return std::nullopt;
   const std::int64_t bytes = size_bytes(value.type);
+  if (copies && !crosses && options.mode == Mode::Optimized && bytes >= 4 &&
+      loop.points() * bytes >= tuning::kLeastKernelCopyBytes)
+    return std::nullopt;
   for (const bool spaced : {false, true}) {
     Shape extents(loop.domain.rbegin(), loop.domain.rend());
     if (spaced) extents.insert(extents.begin(), 1);

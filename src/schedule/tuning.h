@@ -32,6 +32,8 @@ inline constexpr std::size_t kMostPackedStores = 8;
 inline constexpr std::int64_t kMostPrivateBytes = 40 << 10;
 inline constexpr std::int64_t kAdditionsPerPrivateEntry = 3;
 inline constexpr std::int64_t kPrivateThreads = 1024;
+// On an H200 a memcpy node moves 2.7 TB/s and a kernel 4.2, so a large copy of whole words is optimised into a kernel.
+inline constexpr std::int64_t kLeastKernelCopyBytes = 16 << 20;
 
 // Reductions of a whole domain
 
