@@ -24,7 +24,9 @@ std::int64_t pack_width(const Loop& loop, const Buffers& buffers, std::span<cons
     if (!loop.happens_once(loop.stores[at]) && std::ranges::count(private_stores, at) == 0)
       stores.push_back(&loop.stores[at]);
   }
-  if (stores.size() > kMostPackedStores) return 1;
+  std::int64_t words = 0;
+  for (const Store* store : stores) words += ceil_div(size_bytes(buffers[store->buffer].type), 4);
+  if (words > kMostPackedWords) return 1;
   for (const Store* store : stores) {
     // Several stores may fill the gaps between each other, as those of real and imaginary parts do.
     const std::int64_t step = step_along(loop, linear_form(loop.ops, store->index[0]), inner);
@@ -83,10 +85,11 @@ LoopSchedule schedule_flat(Loop loop, const std::optional<Geometry>& forced, con
     }
   }
   const std::int64_t units = loop.points() / flat.pack;
+  const std::int64_t threads = loop.stores.size() > kMostStoresOfLightThread ? kHeavyThreads : kThreads;
   Geometry geometry;
   geometry.block[0] = partials > 0 ? kReducingThreads
                       : gathers    ? kPrivateThreads
-                                   : std::min(kThreads, round_up(units, kWarp));
+                                   : std::min(threads, round_up(units, kWarp));
   geometry = forced.value_or(geometry);
   const std::int64_t needed = ceil_div(units, volume(geometry.block) * flat.unroll);
   const bool totals =

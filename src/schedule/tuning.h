@@ -27,7 +27,10 @@ inline constexpr std::int64_t kLoadsInFlight = 32;
 inline constexpr std::int64_t kMostUnrolledUnits = 4;
 // Beyond these, several points a thread would cost more in registers and compiling than wide accesses gain.
 inline constexpr std::size_t kLongestPackedFormula = 1000;
-inline constexpr std::size_t kMostPackedStores = 8;
+inline constexpr std::int64_t kMostPackedWords = 20;  // of 32 bits, that a point stores
+// A thread with more stores than this needs many registers, and smaller blocks leave fewer of those unused.
+inline constexpr std::size_t kMostStoresOfLightThread = 8;
+inline constexpr std::int64_t kHeavyThreads = 128;
 // A block adds to its own copy of small tables in shared memory, once each entry gets this many additions from it.
 inline constexpr std::int64_t kMostPrivateBytes = 40 << 10;
 inline constexpr std::int64_t kAdditionsPerPrivateEntry = 3;
