@@ -5,7 +5,7 @@
 #include <cstdint>
 
 // Every number that was chosen for speed, with its reason. None of them changes a result, beyond the order of a sum.
-// The figures are an H100's. A cost is in about the time of an addition (ir/cost.h).
+// The figures are an H100's unless they name a card. A cost is in about the time of an addition (ir/cost.h).
 namespace mudarun::tuning {
 
 // Every GPU kernel
