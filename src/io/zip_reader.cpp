@@ -1,7 +1,9 @@
 #include <zip.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdio>
+#include <future>
 
 #include "base/text.h"
 #include "io/format.h"
@@ -61,6 +63,7 @@ class Member final : public ByteSource {
 
  private:
   static constexpr std::int64_t kHeaderBytes = 1024;
+  static constexpr std::int64_t kPieces = 8;
 
   void move_to(std::int64_t offset) const {
     if (!stream_ || offset < position_) {
@@ -78,15 +81,33 @@ class Member final : public ByteSource {
     while (position_ < offset) read_next(std::span(skipped).first(std::min(offset - position_, kChunkBytes)));
   }
 
+  // Takes `into` piece by piece, so that another thread can check one piece while the next is being read.
   void read_next(std::span<std::byte> into) const {
-    const zip_int64_t got = libzip().read(stream_.get(), into.data(), into.size());
-    if (got < 0) damaged();
-    if (got < std::ssize(into)) cannot_read(path(), "it is cut short: it holds less than its entry claims");
-    if (position_ <= checked_ && checked_ < position_ + got) {
-      checksum_ = add_to_checksum(checksum_, into.subspan(checked_ - position_));
-      checked_ = position_ + got;
+    const std::int64_t size = std::ssize(into);
+    const std::int64_t unchecked = position_ <= checked_ ? std::min(checked_ - position_, size) : size;
+    const auto piece = [&](std::int64_t number, std::int64_t least) {
+      const std::int64_t end = size * (number + 1) / kPieces;
+      return into.first(end).subspan(std::min(std::max(size * number / kPieces, least), end));
+    };
+    std::array<std::promise<void>, kPieces> arrivals;
+    std::future<void> checking = std::async(size >= kChunkBytes ? std::launch::async : std::launch::deferred, [&] {
+      for (std::int64_t number = 0; number < kPieces; ++number) {
+        arrivals[number].get_future().wait();
+        checksum_ = add_to_checksum(checksum_, piece(number, unchecked));
+      }
+    });
+    zip_int64_t got = 0;
+    for (std::int64_t number = 0; number < kPieces; ++number) {
+      const std::span<std::byte> part = piece(number, 0);
+      const zip_int64_t more = got < 0 ? 0 : libzip().read(stream_.get(), part.data(), part.size());
+      got = more < 0 ? more : got + more;
+      arrivals[number].set_value();
     }
-    position_ += got;
+    checking.get();
+    if (got < 0) damaged();
+    if (got < size) cannot_read(path(), "it is cut short: it holds less than its entry claims");
+    checked_ += size - unchecked;
+    position_ += size;
   }
 
   [[noreturn]] void damaged() const { cannot_read(path(), "it is damaged: {}", libzip().member_error(stream_.get())); }
