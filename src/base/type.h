@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 
 namespace mudarun {
@@ -19,9 +20,15 @@ inline constexpr std::span kRealTypes(kAllTypes.begin(), kAllTypes.end() - 2);
 
 std::string_view name_of(Type type);
 std::string_view numpy_name_of(Type type);
+// "f4"
+std::string numpy_code_of(Type type);
 
 // Accepts our names and NumPy's, in any letter case.
 std::optional<Type> parse_type(std::string_view name);
+// Of any name that NumPy or Python has for a type on a 64-bit Linux: float32, single, int.
+std::optional<Type> type_of_numpy_name(std::string_view name);
+// Of all that numpy.dtype takes, without a byte order: those names, and codes such as "f4" and "d".
+std::optional<Type> type_of_numpy_text(std::string_view text);
 
 constexpr std::int64_t size_bytes(Type type) {
   constexpr std::array<std::int64_t, kAllTypes.size()> kSizes = {1, 1, 1, 2, 2, 4, 4, 8, 8, 2, 2, 4, 8, 8, 16};

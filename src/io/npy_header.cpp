@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <set>
 
@@ -15,44 +14,6 @@ namespace {
 constexpr std::string_view kSignature = "\x93NUMPY";
 constexpr std::int64_t kLengthOffset = 8;
 constexpr std::int64_t kLongestDictionary = std::int64_t{1} << 20U;
-
-// "f4"
-std::string code_of(Type type) {
-  const char kind = type == Type::Bool  ? 'b'
-                    : is_complex(type)  ? 'c'
-                    : is_float(type)    ? 'f'
-                    : is_unsigned(type) ? 'u'
-                                        : 'i';
-  return fmt::format("{}{}", kind, size_bytes(type));
-}
-
-// The type that numpy.dtype makes of a text without its byte order, on a 64-bit Linux.
-std::optional<Type> type_spelled(std::string_view spelling) {
-  static constexpr std::array<std::pair<Type, std::string_view>, 14> kOtherSpellings = {{
-      {Type::Bool, "? bool_ bool8"},
-      {Type::I8, "b byte"},
-      {Type::U8, "B ubyte"},
-      {Type::I16, "h short"},
-      {Type::U16, "H ushort"},
-      {Type::I32, "i intc"},
-      {Type::U32, "I uintc"},
-      {Type::I64, "l q n p int int_ intp long longlong"},
-      {Type::U64, "L Q N P uint uintp ulong ulonglong"},
-      {Type::F16, "e half"},
-      {Type::F32, "f single"},
-      {Type::F64, "d double float float_"},
-      {Type::C64, "F csingle"},
-      {Type::C128, "D cdouble complex complex_"},
-  }};
-  for (const auto& [type, others] : kOtherSpellings) {
-    const std::vector<std::string> words = split(others, ' ');
-    if (spelling == code_of(type) || spelling == numpy_name_of(type) ||
-        std::find(words.begin(), words.end(), spelling) != words.end()) {
-      return type;
-    }
-  }
-  return std::nullopt;
-}
 
 std::string_view describe_kind(char kind) {
   switch (kind) {
@@ -135,7 +96,7 @@ class DictionaryParser {
     const std::string_view whole = text();
     const std::string_view code = whole.substr(std::min(whole.find_first_not_of("<>|="), whole.size()));
     if (code.empty()) damaged();
-    const std::optional<Type> type = type_spelled(code);
+    const std::optional<Type> type = type_of_numpy_text(code);
     if (!type) cannot_read(path_, "its dtype {} holds {}", quote(whole), describe_kind(code[0]));
     layout_.type = *type;
     layout_.big_endian = whole[0] == '>';
@@ -189,7 +150,7 @@ std::string npy_header(Type type, const Shape& shape) {
   constexpr std::size_t kRoomForFirstExtent = 21;
   std::string dictionary =
       fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}", size_bytes(type) == 1 ? '|' : '<',
-                  code_of(type), fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
+                  numpy_code_of(type), fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
   if (!shape.empty()) dictionary.append(kRoomForFirstExtent - fmt::formatted_size("{}", shape[0]), ' ');
   dictionary.append(kAlignment - (kLengthOffset + 2 + dictionary.size() + 1) % kAlignment, ' ');
   dictionary += '\n';

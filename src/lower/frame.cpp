@@ -54,8 +54,10 @@ Argument evaluate_argument(Lowering& lowering, const Expr& formula) {
   if (&word != &formula) return word;
   if (std::optional<std::string> text = lowering.text(formula))
     return Expr{Expr::Kind::String, 1, formula.where, std::move(*text)};
-  if (formula.kind == Expr::Kind::Attribute && formula.name == "dtype")
-    return Expr{Expr::Kind::String, 1, formula.where, std::string(name_of(lowering.outline(formula.args[0]).type()))};
+  if (formula.kind == Expr::Kind::Attribute && formula.name == "dtype") {
+    const Type type = lowering.outline(formula.args[0]).type();
+    return Expr{Expr::Kind::String, 1, formula.where, std::string(numpy_name_of(type))};
+  }
   if (is_word(formula, lowering.scope, [&](const std::string& name) { return lowering.is_own_name(name); }))
     return formula;
   return lowering.evaluate_any(formula);

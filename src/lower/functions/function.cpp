@@ -173,6 +173,7 @@ std::optional<Type> Call::type(std::string_view name) const {
     fail(place(name), "\"{}\" is 8 bytes in NumPy and 8 bits here; write np.{}int64 or {}", word,
          word == "u8" ? "u" : "", word);
   if (const std::optional<Type> named = find_type(word)) return named;
+  if (const std::optional<Type> coded = type_of_numpy_text(word); coded && !is_word) return coded;
   fail(place(name), "{} must be a type, such as np.float32, f32 or x.dtype", describe_parameter(name));
 }
 

@@ -1,7 +1,6 @@
 #include "lower/functions/table.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <map>
 #include <numbers>
@@ -234,24 +233,8 @@ bool gives_view(const Callee& callee) {
 }
 
 std::optional<Type> find_type(std::string_view name) {
-  static constexpr std::array<std::pair<std::string_view, Type>, 12> kOthers = {{
-      {"float", Type::F64},
-      {"double", Type::F64},
-      {"single", Type::F32},
-      {"half", Type::F16},
-      {"int", Type::I64},
-      {"int_", Type::I64},
-      {"intp", Type::I64},
-      {"intc", Type::I32},
-      {"bool_", Type::Bool},
-      {"complex", Type::C128},
-      {"cdouble", Type::C128},
-      {"csingle", Type::C64},
-  }};
-  for (const auto& [other, type] : kOthers) {
-    if (name == other) return type;
-  }
-  return parse_type(name);
+  const std::optional<Type> own = parse_type(name);
+  return own ? own : type_of_numpy_name(name);
 }
 
 }  // namespace mudarun
