@@ -103,7 +103,8 @@ Value evaluate_kind(Lowering& lowering, const Expr& formula) {
 
 bool passes_on_varying(const Lowering& lowering, const Expr& formula) {
   if (!is_call(formula)) return formula.kind != Expr::Kind::List;
-  return takes_varying(callee_of(formula, [&](const std::string& name) { return lowering.is_own_name(name); }).name);
+  const Callee callee = callee_of(formula, [&](const std::string& name) { return lowering.is_own_name(name); });
+  return traits_of(callee.name).takes_varying;
 }
 
 }  // namespace

@@ -58,7 +58,7 @@ bool is_written_as_view(const Lowering& lowering, const Expr& formula) {
   const Callee callee = callee_of(formula, [&](const std::string& name) { return lowering.is_own_name(name); });
   // A function of the file may return a slice of its argument.
   if (lowering.scope.callables->function(callee.name, formula.where) != nullptr) return true;
-  return gives_view(callee) && !callee.arguments.empty() && is_view(*callee.arguments.front());
+  return traits_of(callee.name).gives_view && !callee.arguments.empty() && is_view(*callee.arguments.front());
 }
 
 Argument argument_of(Lowering& lowering, const Expr& formula) {

@@ -1,27 +1,8 @@
 #include "lower/varying.h"
 
 #include <algorithm>
-#include <set>
-
-#include "lower/functions/table.h"
 
 namespace mudarun {
-
-bool takes_varying(const std::string& function) {
-  static const std::set<std::string> kNames = [] {
-    std::set<std::string> names = {"sum",    "prod", "mean",   "min",       "max",    "any",           "all",
-                                   "matmul", "dot",  "outer",  "transpose", "astype", "count_nonzero", "var",
-                                   "std",    "norm", "T",      "amin",      "amax",   "flip",          "flipud",
-                                   "fliplr", "copy", "argmin", "argmax"};
-    for (const Family& family : function_families()) {
-      for (const Function& each : family.functions) {
-        if (family.title.starts_with("element-wise")) names.insert(each.names.begin(), each.names.end());
-      }
-    }
-    return names;
-  }();
-  return kNames.contains(function);
-}
 
 void require_fixed(const Value& value) {
   RunningLoop* loop = nullptr;

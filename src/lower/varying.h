@@ -1,6 +1,5 @@
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "lower/value.h"
@@ -10,8 +9,6 @@
 // value calls need_numbers.
 namespace mudarun {
 
-// Whether the function of that name is right for such values.
-bool takes_varying(const std::string& function);
 void require_fixed(const Value& value);
 
 // Its length along an axis, or none if that is its extent.

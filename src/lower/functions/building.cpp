@@ -141,11 +141,21 @@ Value filled_like(const Call& call, const Value& value) {
                 value);
 }
 
+Value new_array(const Call& call) {
+  const std::optional<Type> type = call.type("dtype");
+  const auto rank = static_cast<std::size_t>(call.count("ndmin"));
+  // As in Python, array([0] + [1] * n) joins and repeats the lists.
+  const Expr& written = call.formula("object");
+  const std::optional<Value> joined =
+      written.kind == Expr::Kind::Operator ? joined_lists(call.lowering, written) : std::nullopt;
+  return with_rank(as_type(type, as_array(call.lowering, joined ? *joined : call.any("object"), type)), rank);
+}
+
 void add_constant(Family& family, const std::string& name, int number) {
   family.add(name + "(shape, dtype=None)", [number](const Call& call) {
     return filled(call.extents("shape"), call.type("dtype").value_or(Type::F64), weak_integer(number));
   });
-  family.add(name + "_like(a, dtype=None, *, shape=None)",
+  family.add(name + "_like(a, dtype=None, *, shape=None)", kOutline,
              [number](const Call& call) { return filled_like(call, weak_integer(number)); });
 }
 
@@ -158,16 +168,10 @@ void add_building(Family& family) {
   });
   family.add("full_like(a, fill_value, dtype=None, *, shape=None)",
              [](const Call& call) { return filled_like(call, call.value("fill_value")); });
-  family.add("array|asarray|ascontiguousarray(object, dtype=None, *, copy=None, ndmin=0)", [](const Call& call) {
-    const std::optional<Type> type = call.type("dtype");
-    const auto rank = static_cast<std::size_t>(call.count("ndmin"));
-    // As in Python, array([0] + [1] * n) joins and repeats the lists.
-    const Expr& written = call.formula("object");
-    const std::optional<Value> joined =
-        written.kind == Expr::Kind::Operator ? joined_lists(call.lowering, written) : std::nullopt;
-    return with_rank(as_type(type, as_array(call.lowering, joined ? *joined : call.any("object"), type)), rank);
-  });
-  family.add("copy(a)", [](const Call& call) { return as_type({}, call.value("a")); });
+  const std::string of_array = "(object, dtype=None, *, copy=None, ndmin=0)";
+  family.add("array" + of_array, new_array);
+  family.add("asarray|ascontiguousarray" + of_array, kView, new_array);
+  family.add("copy(a)", kVarying, [](const Call& call) { return as_type({}, call.value("a")); });
   family.add("arange(start, stop=None, step=1, dtype=None)", range);
   family.add("linspace(start, stop, num=50, endpoint=True, retstep=False, dtype=None, axis=0)", evenly_spaced);
   family.add("logspace(start, stop, num=50, endpoint=True, base=10.0, dtype=None, axis=0)", spaced_in_exponent);

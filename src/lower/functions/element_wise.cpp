@@ -16,11 +16,11 @@ using enum Operation;
 using std::numbers::pi;
 
 void unary(Family& family, const std::string& names, const std::function<Value(const Value&)>& lower) {
-  family.add(names + "(x)", [lower](const Call& call) { return lower(call.value("x")); });
+  family.add(names + "(x)", kVarying, [lower](const Call& call) { return lower(call.value("x")); });
 }
 
 void binary(Family& family, const std::string& names, const std::function<Value(const Value&, const Value&)>& lower) {
-  family.add(names + "(x1, x2)", [lower](const Call& call) {
+  family.add(names + "(x1, x2)", kVarying, [lower](const Call& call) {
     const Value first = call.value("x1");
     return lower(first, call.value("x2"));
   });
@@ -209,9 +209,9 @@ void add_arithmetic(Family& family) {
     const Value x = as_inexact(given);
     return apply(Nextafter, x, apply(Copysign, weak_real(kInfinity), x + 0)) - x;
   });
-  family.add("round|around(a, decimals=0)", rounded);
-  family.add("clip(a, a_min=None, a_max=None, *, min=None, max=None)", clipped);
-  family.add("nan_to_num(x, *, nan=0.0, posinf=None, neginf=None)", without_nans);
+  family.add("round|around(a, decimals=0)", kVarying, rounded);
+  family.add("clip(a, a_min=None, a_max=None, *, min=None, max=None)", kVarying, clipped);
+  family.add("nan_to_num(x, *, nan=0.0, posinf=None, neginf=None)", kVarying, without_nans);
 }
 
 void add_mathematics(Family& family) {
@@ -273,8 +273,8 @@ void add_logic(Family& family) {
   unary(family, "isposinf", [](const Value& x) { return is_infinite(x) & (x > 0); });
   unary(family, "isneginf", [](const Value& x) { return is_infinite(x) & (x < 0); });
   unary(family, "signbit", [](const Value& x) { return apply(Copysign, weak_integer(1), as_inexact(x)) < 0; });
-  family.add("where(condition, x=None, y=None)", chosen);
-  family.add("select(condlist, choicelist, default=0)", selected);
+  family.add("where(condition, x=None, y=None)", kVarying, chosen);
+  family.add("select(condlist, choicelist, default=0)", kVarying, selected);
 }
 
 Value converted(Type type, const Value& x) {
@@ -291,18 +291,18 @@ void add_types(Family& family) {
   }
   unary(family, "int", [](const Value& x) { return converted(Type::I64, x); });
   unary(family, "float", [](const Value& x) { return converted(Type::F64, x); });
-  family.add("astype(x, dtype, *, copy=True)",
+  family.add("astype(x, dtype, *, copy=True)", kVarying,
              [](const Call& call) { return as_type(call.type("dtype"), call.value("x")); });
-  family.add("complex(real, imag=0)", [](const Call& call) {
+  family.add("complex(real, imag=0)", kVarying, [](const Call& call) {
     const Value real = call.value("real");
     return real.parts && !call.given_by_position("imag") ? real : complex_value(real, call.value("imag"));
   });
-  family.add("real(val)", [](const Call& call) { return real_part(call.value("val")); });
-  family.add("imag(val)", [](const Call& call) { return imaginary_part(call.value("val")); });
+  family.add("real(val)", kVaryingView, [](const Call& call) { return real_part(call.value("val")); });
+  family.add("imag(val)", kVaryingView, [](const Call& call) { return imaginary_part(call.value("val")); });
   unary(family, "conj|conjugate", [](const Value& z) { return conjugate(as_number(z)); });
   unary(family, "isreal", [](const Value& z) { return is_zero(imaginary_part(z)); });
   unary(family, "iscomplex", [](const Value& z) { return truth(imaginary_part(z)); });
-  family.add("angle(z, deg=False)", [](const Call& call) {
+  family.add("angle(z, deg=False)", kVarying, [](const Call& call) {
     const Value z = call.value("z");
     const Value angle = apply(Arctan2, z.parts ? imaginary_part(z) : weak_integer(0), real_part(z));
     return call.flag("deg") ? angle * (180 / pi) : angle;

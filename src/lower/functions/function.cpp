@@ -33,12 +33,13 @@ std::vector<std::string> split_parameters(std::string_view text) {
 
 std::string Function::usage(std::string_view name) const { return fmt::format("{}({})", name, parameters_text); }
 
-void Family::add(std::string_view usage, std::function<Value(const Call&)> lower) {
+void Family::add(std::string_view usage, Traits traits, std::function<Value(const Call&)> lower) {
   const std::size_t open = usage.find('(');
   Function function{split(usage.substr(0, open), '|'),
                     std::string(usage.substr(open + 1, usage.size() - open - 2)),
                     {},
-                    std::move(lower)};
+                    std::move(lower),
+                    traits};
   bool after_star = false;
   for (const std::string& text : split_parameters(function.parameters_text)) {
     const bool starred = text.starts_with('*');

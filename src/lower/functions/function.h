@@ -15,6 +15,18 @@ namespace mudarun {
 
 class Call;
 
+// What lowering must know of a function without calling it.
+struct Traits {
+  bool gives_view = false;          // of its first argument, as it does in NumPy, and not a copy
+  bool takes_varying = false;       // it is right for extents that vary with a counter: see lower/varying.h
+  bool reads_only_outline = false;  // only the type and shape of its first argument matter
+};
+
+inline constexpr Traits kView{.gives_view = true};
+inline constexpr Traits kVarying{.takes_varying = true};
+inline constexpr Traits kVaryingView{.gives_view = true, .takes_varying = true};
+inline constexpr Traits kOutline{.reads_only_outline = true};
+
 struct Function {
   struct Parameter {
     std::string name;
@@ -28,6 +40,7 @@ struct Function {
   std::vector<Parameter> parameters;
   // Gives an array, or for several results a tuple_value. Errors without a place are put at the call.
   std::function<Value(const Call&)> lower;
+  Traits traits;
 
   // "sum(a, axis=None)"
   std::string usage(std::string_view name) const;
@@ -39,7 +52,8 @@ struct Family {
 
   // `usage` is a signature as Python writes it, with other names after bars: "max|amax(a, axis=None, *,
   // keepdims=False)". A name may have a dot: "maximum.accumulate", or "linalg.trace" where np.linalg differs from np.
-  void add(std::string_view usage, std::function<Value(const Call&)> lower);
+  void add(std::string_view usage, Traits traits, std::function<Value(const Call&)> lower);
+  void add(std::string_view usage, std::function<Value(const Call&)> lower) { add(usage, {}, std::move(lower)); }
 };
 
 // A file adds its family by defining one of these. Several files may add to one title.

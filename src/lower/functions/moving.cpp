@@ -25,6 +25,10 @@ Value reshaped(const Call& call) {
   return transpose(reshape(transpose(array), {shape.rbegin(), shape.rend()}));
 }
 
+Value flattened(const Call& call) {
+  return ravel(call.word("order", {"C", "F"}) == "C" ? call.value("a") : transpose(call.value("a")));
+}
+
 Value transposed(const Call& call) {
   const Value array = call.value("a");
   if (!call.given("axes")) return transpose(array);
@@ -211,16 +215,16 @@ void add_measures(Family& family) {
   const auto extent = [](const Call& call, const Shape& shape) {
     return weak_integer(shape[call.axis("axis", shape.size())]);
   };
-  family.add("shape(a, axis=None)", [extent](const Call& call) {
+  family.add("shape(a, axis=None)", kOutline, [extent](const Call& call) {
     const Shape shape = call.outline("a").shape;
     return call.given("axis") ? extent(call, shape) : tuple_of(shape);
   });
-  family.add("size(a, axis=None)", [extent](const Call& call) {
+  family.add("size(a, axis=None)", kOutline, [extent](const Call& call) {
     const Shape shape = call.outline("a").shape;
     return call.given("axis") ? extent(call, shape) : weak_integer(count_of(shape));
   });
-  family.add("ndim(a)", [](const Call& call) { return weak_integer(std::ssize(call.outline("a").shape)); });
-  family.add("len(a)", [](const Call& call) {
+  family.add("ndim(a)", kOutline, [](const Call& call) { return weak_integer(std::ssize(call.outline("a").shape)); });
+  family.add("len(a)", kOutline, [](const Call& call) {
     const Shape shape = call.lowering.without_computing([&] { return call.any("a"); }).shape;
     if (shape.empty()) fail(call.place("a"), "a single value has no length");
     return weak_integer(shape.front());
@@ -229,27 +233,26 @@ void add_measures(Family& family) {
 
 void add_axes(Family& family) {
   add_measures(family);
-  family.add("reshape(a, *shape, order='C')", reshaped);
-  family.add("ravel|flatten(a, order='C')", [](const Call& call) {
-    return ravel(call.word("order", {"C", "F"}) == "C" ? call.value("a") : transpose(call.value("a")));
-  });
+  family.add("reshape(a, *shape, order='C')", kView, reshaped);
+  family.add("ravel(a, order='C')", kView, flattened);
+  family.add("flatten(a, order='C')", flattened);
   family.add("item(a)", [](const Call& call) { return reshape(call.value("a"), {}); });
-  family.add("transpose|permute_dims|T(a, *axes)", transposed);
-  family.add("matrix_transpose|mT(x)", [](const Call& call) {
+  family.add("transpose|permute_dims|T(a, *axes)", kVaryingView, transposed);
+  family.add("matrix_transpose|mT(x)", kView, [](const Call& call) {
     const Value array = of_rank_at_least(call, "x", 2);
     return swap_axes(array, array.shape.size() - 2, array.shape.size() - 1);
   });
-  family.add("swapaxes(a, axis1, axis2)", [](const Call& call) {
+  family.add("swapaxes(a, axis1, axis2)", kView, [](const Call& call) {
     const std::size_t rank = call.value("a").shape.size();
     return swap_axes(call.value("a"), call.axis("axis1", rank), call.axis("axis2", rank));
   });
-  family.add("moveaxis(a, source, destination)", with_axes_moved);
-  family.add("squeeze(a, axis=None)", squeezed);
-  family.add("expand_dims(a, axis)", expanded);
-  family.add("atleast_1d(a)", [](const Call& call) { return with_rank(call.value("a"), 1); });
-  family.add("atleast_2d(a)", [](const Call& call) { return with_rank(call.value("a"), 2); });
-  family.add("atleast_3d(a)", [](const Call& call) { return as_volume(call.value("a")); });
-  family.add("broadcast_to(array, shape)",
+  family.add("moveaxis(a, source, destination)", kView, with_axes_moved);
+  family.add("squeeze(a, axis=None)", kView, squeezed);
+  family.add("expand_dims(a, axis)", kView, expanded);
+  family.add("atleast_1d(a)", kView, [](const Call& call) { return with_rank(call.value("a"), 1); });
+  family.add("atleast_2d(a)", kView, [](const Call& call) { return with_rank(call.value("a"), 2); });
+  family.add("atleast_3d(a)", kView, [](const Call& call) { return as_volume(call.value("a")); });
+  family.add("broadcast_to(array, shape)", kView,
              [](const Call& call) { return broadcast_to(as_type({}, call.value("array")), call.extents("shape")); });
   family.add("broadcast_arrays(*args)", [](const Call& call) {
     const Shape shape = broadcast_shape(call.values("args"));
@@ -258,10 +261,10 @@ void add_axes(Family& family) {
 }
 
 void add_moves(Family& family) {
-  family.add("flip(m, axis=None)", flip_call);
-  family.add("flipud(m)", [](const Call& call) { return flip(of_rank_at_least(call, "m", 1), 0); });
-  family.add("fliplr(m)", [](const Call& call) { return flip(of_rank_at_least(call, "m", 2), 1); });
-  family.add("rot90(m, k=1, axes=(0, 1))", rotated);
+  family.add("flip(m, axis=None)", kVaryingView, flip_call);
+  family.add("flipud(m)", kVaryingView, [](const Call& call) { return flip(of_rank_at_least(call, "m", 1), 0); });
+  family.add("fliplr(m)", kVaryingView, [](const Call& call) { return flip(of_rank_at_least(call, "m", 2), 1); });
+  family.add("rot90(m, k=1, axes=(0, 1))", kView, rotated);
   family.add("roll(a, shift, axis=None)", rolled);
   family.add("tile(A, reps)", tiled);
   family.add("repeat(a, repeats, axis=None)", repeated);
@@ -285,15 +288,15 @@ void add_joins(Family& family) {
   family.add("column_stack(tup)", [](const Call& call) { return concatenate(pieces(call, "tup", as_column), 1); });
   family.add("append(arr, values, axis=None)", appended);
   for (const bool evenly : {true, false}) {
-    family.add(fmt::format("{}split(ary, indices_or_sections, axis=0)", evenly ? "" : "array_"),
+    family.add(fmt::format("{}split(ary, indices_or_sections, axis=0)", evenly ? "" : "array_"), kView,
                [evenly](const Call& call) {
                  return split_along(call, call.axis("axis", call.value("ary").shape.size()), evenly);
                });
   }
-  family.add("hsplit(ary, indices_or_sections)",
+  family.add("hsplit(ary, indices_or_sections)", kView,
              [](const Call& call) { return split_along(call, call.value("ary").shape.size() > 1 ? 1 : 0, true); });
-  family.add("vsplit(ary, indices_or_sections)", [](const Call& call) { return split_along(call, 0, true); });
-  family.add("unstack(x, *, axis=0)", [](const Call& call) {
+  family.add("vsplit(ary, indices_or_sections)", kView, [](const Call& call) { return split_along(call, 0, true); });
+  family.add("unstack(x, *, axis=0)", kView, [](const Call& call) {
     return tuple_value(items_of(move_axis(call.value("x"), call.axis("axis", call.value("x").shape.size()), 0)));
   });
 }

@@ -118,17 +118,19 @@ Value kron(const Call& call) {
   return reshape(blocks, shape);
 }
 
+// It walks the axis of `b` that is `from_end` places from its end.
+Value call_dot(const Call& call, std::size_t from_end) {
+  const Value a = array_of(call, "a");
+  return dot(call.lowering, a, array_of(call, "b"), from_end);
+}
+
 void add_matrix_products(Family& family) {
-  family.add("matmul(x1, x2)", [](const Call& call) {
+  family.add("matmul(x1, x2)", kVarying, [](const Call& call) {
     const Value a = call.value("x1");
     return matmul(call.lowering, a, call.value("x2"));
   });
-  for (const auto& [name, each] : {std::pair<std::string, std::size_t>{"dot", 2}, {"inner", 1}}) {
-    family.add(name + "(a, b)", [from_end = each](const Call& call) {
-      const Value a = array_of(call, "a");
-      return dot(call.lowering, a, array_of(call, "b"), from_end);
-    });
-  }
+  family.add("dot(a, b)", kVarying, [](const Call& call) { return call_dot(call, 2); });
+  family.add("inner(a, b)", [](const Call& call) { return call_dot(call, 1); });
   family.add("vdot(a, b)", [](const Call& call) {
     const Value a = array_of(call, "a");
     const Value b = array_of(call, "b");
@@ -153,7 +155,7 @@ void add_matrix_products(Family& family) {
     const Value row = matmul(call.lowering, expand_dims(conjugate(x), x.shape.size() - 1), with_rank(call, "x2", 2));
     return pick_along(row, row.shape.size() - 2, 0);
   });
-  family.add("outer(a, b)", [](const Call& call) {
+  family.add("outer(a, b)", kVarying, [](const Call& call) {
     const Value a = array_of(call, "a");
     return expand_dims(flat(a), 1) * flat(array_of(call, "b"));
   });

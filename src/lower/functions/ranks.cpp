@@ -48,8 +48,8 @@ Value local_rows(const Call& call) {
 }
 
 void add_ranks(Family& family) {
-  family.add("local(x, halo=0)", local_rows);
-  family.add("first_row(x)",
+  family.add("local(x, halo=0)", kView, local_rows);
+  family.add("first_row(x)", kOutline,
              [](const Call& call) { return weak_integer(own_rows_of(buffer_with_rows(call), call.lowering).low); });
 }
 

@@ -52,7 +52,8 @@ void add_reduction(Family& family, const std::string& names, const std::string& 
                    const Reduce& lower) {
   const char* usual = skips == Skips::Unmasked ? "keepdims=False, where=None" : "keepdims=False";
   const char* axis = names.ends_with(".reduce") ? "0" : "None";
-  family.add(fmt::format("{}(a, axis={}, {}, {})", names, axis, parameters, usual), [skips, lower](const Call& call) {
+  const std::string usage = fmt::format("{}(a, axis={}, {}, {})", names, axis, parameters, usual);
+  family.add(usage, kVarying, [skips, lower](const Call& call) {
     const Value array = call.value("a");
     Reducing reducing{call.lowering, array, call.axes("axis", array.shape.size())};
     if (skips == Skips::Nans) reducing.counts = ~is_nan(array);
@@ -274,7 +275,8 @@ void add_reductions(Family& family) {
   add_reduction(family, "count_nonzero", "*", Skips::Nothing,
                 [](const Call&, const Reducing& of) { return of.total(truth(of.array)); });
   add_reduction(family, "average", "weights=None, *", Skips::Nothing, weighted_average);
-  family.add("norm(x, ord=None, axis=None, keepdims=False)", [](const Call& call) { return norm(call, false); });
+  family.add("norm(x, ord=None, axis=None, keepdims=False)", kVarying,
+             [](const Call& call) { return norm(call, false); });
   family.add("vector_norm(x, *, axis=None, keepdims=False, ord=2)", [](const Call& call) { return norm(call, true); });
 }
 

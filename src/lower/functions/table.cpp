@@ -149,6 +149,8 @@ const std::vector<Family>& function_families() {
 
 bool is_built_in(const std::string& name) { return functions().contains(name); }
 
+Traits traits_of(const std::string& name) { return is_built_in(name) ? functions().at(name)->traits : Traits{}; }
+
 bool is_call(const Expr& formula) {
   return formula.kind == Expr::Kind::Call || formula.kind == Expr::Kind::Method ||
          formula.kind == Expr::Kind::Attribute || (formula.kind == Expr::Kind::Operator && formula.name == "@");
@@ -196,40 +198,7 @@ Value call_function(Lowering& lowering, const Expr& call) {
 }
 
 bool reads_only_outline(const Expr& call) {
-  return is_call(call) && is_among(call.name, {"size", "shape", "ndim", "len", "dtype", "zeros_like", "ones_like",
-                                               "empty_like", "first_row"});
-}
-
-bool gives_view(const Callee& callee) {
-  return is_among(callee.name, {"T",
-                                "mT",
-                                "real",
-                                "imag",
-                                "transpose",
-                                "permute_dims",
-                                "swapaxes",
-                                "moveaxis",
-                                "flip",
-                                "fliplr",
-                                "flipud",
-                                "reshape",
-                                "ravel",
-                                "squeeze",
-                                "expand_dims",
-                                "asarray",
-                                "ascontiguousarray",
-                                "matrix_transpose",
-                                "rot90",
-                                "atleast_1d",
-                                "atleast_2d",
-                                "atleast_3d",
-                                "broadcast_to",
-                                "split",
-                                "array_split",
-                                "hsplit",
-                                "vsplit",
-                                "unstack",
-                                "local"});
+  return is_call(call) && (call.name == "dtype" || traits_of(call.name).reads_only_outline);
 }
 
 std::optional<Type> find_type(std::string_view name) {

@@ -14,6 +14,8 @@ namespace mudarun {
 const std::vector<Family>& function_families();
 
 bool is_built_in(const std::string& name);
+// A name that is not built in has none.
+Traits traits_of(const std::string& name);
 
 // f(x), np.f(x), x.f(), x.f, np.pi or a @ b.
 bool is_call(const Expr& formula);
@@ -38,8 +40,6 @@ Value call_function(Lowering& lowering, const Expr& call);
 
 // Whether only the type and shape of the call's first argument matter: size(x), x.shape, zeros_like(x).
 bool reads_only_outline(const Expr& call);
-// Whether the built-in function gives a view of its first argument, as it does in NumPy, and not a copy.
-bool gives_view(const Callee& callee);
 
 // Our names for types, NumPy's and Python's.
 std::optional<Type> find_type(std::string_view name);
