@@ -113,6 +113,9 @@ Statement in_place(Expr call) {
   if (call.name == "copyto" && call.args.size() == first + 2) return {all_of(call.args[first]), {}, call.args.back()};
   if (call.name == "copyto" || call.name == "fill")
     fail(call.where, "wrong arguments; write copyto(x, v) or x.fill(v), or with a mask x[...] = where(mask, v, x)");
+  if (call.name == "put" || call.name == "put_along_axis" || call.name == "putmask" || call.name == "place")
+    fail(call.where, "formulas lack NumPy's {}: assign, as in x[i, j] = v or x[...] = where(mask, v, x)",
+         quote(call.name));
   fail(call.where,
        "the result of {} is not used; only add.at and its like, fill, sort, fill_diagonal and copyto change "
        "an array in place, so assign it",

@@ -82,7 +82,7 @@ Value evaluate_items(Lowering& lowering, const Expr& list) {
   std::vector<Value> items;
   items.reserve(list.args.size());
   for (const Expr& item : list.args) items.push_back(lowering.evaluate_any(item));
-  return list_value(std::move(items));
+  return list_value(std::move(items), list.name == "(" ? Value::Brackets::Round : Value::Brackets::Square);
 }
 
 Value evaluate_kind(Lowering& lowering, const Expr& formula) {

@@ -7,6 +7,7 @@
 #include "lower/complex.h"
 #include "lower/counted_views.h"
 #include "lower/lists.h"
+#include "lower/slips.h"
 #include "lower/varying.h"
 
 namespace mudarun {
@@ -21,18 +22,33 @@ class IndexReader {
 
   Indexed read() {
     const std::span<const Expr> items = std::span(formula_.args).subspan(1);
-    const auto kind_of = [&](const Expr& item) { return is_new_axis(lowering_, item) ? Kind::None : item.kind; };
-    const auto count_kind = [&](Kind kind) {
-      return static_cast<std::size_t>(
-          std::count_if(items.begin(), items.end(), [&](const Expr& item) { return kind_of(item) == kind; }));
-    };
-    const std::size_t used = items.size() - count_kind(Kind::None) - count_kind(Kind::Ellipsis);
-    if (used > base_.shape.size() || count_kind(Kind::Ellipsis) > 1) {
-      fail(items.back().where, "too many indices for {}, whose shape is {}", subject(), format_shape(base_.shape));
-    }
-    std::vector<std::size_t> picks;  // the items that are numbers or arrays
+    const bool is_one_value = items.size() == 1 && is_index_value(lowering_, items.front());
+    const bool together = is_one_value ? read_one_value(items.front()) : read_items(items);
+    while (axes_.size() < base_.shape.size()) keep_whole();
+    Indexed indexed(with_lengths(remap(padded(base_), axes_, shape_), lengths_));
+    if (!gathers_.empty()) place_gathers(indexed, together);
+    return indexed;
+  }
+
+ private:
+  // These two give whether the numbers and arrays among the indices stand together.
+  bool read_one_value(const Expr& item) {
+    const Value given = lowering_.evaluate_any(item);
+    const std::vector<Value> indices = is_tuple_of_indices(given) ? *given.items : std::vector{given};
+    if (indices.size() > base_.shape.size()) refuse_count(item);
+    if (base_.shape.size() > 1) warn_of_tuple_as_rows(given, item);
+    for (const Value& index : indices) pick(index, item);
+    return true;
+  }
+
+  bool read_items(std::span<const Expr> items) {
+    const auto ellipses = std::ranges::count(items, Kind::Ellipsis, &Expr::kind);
+    const auto new_axes = std::ranges::count_if(items, [&](const Expr& item) { return is_new_axis(lowering_, item); });
+    const auto used = static_cast<std::size_t>(std::ssize(items) - new_axes - ellipses);
+    if (used > base_.shape.size() || ellipses > 1) refuse_count(items.back());
+    std::vector<std::size_t> picks;
     for (std::size_t at = 0; at < items.size(); ++at) {
-      if (kind_of(items[at]) == Kind::None) {
+      if (is_new_axis(lowering_, items[at])) {
         shape_.push_back(1);
         lengths_.emplace_back();
       } else if (items[at].kind == Kind::Ellipsis) {
@@ -40,17 +56,17 @@ class IndexReader {
       } else if (items[at].kind == Kind::Slice) {
         slice(items[at]);
       } else {
-        pick(items[at]);
+        pick(lowering_.evaluate_any(items[at]), items[at]);
         picks.push_back(at);
       }
     }
-    while (axes_.size() < base_.shape.size()) keep_whole();
-    Indexed indexed(with_lengths(remap(padded(base_), axes_, shape_), lengths_));
-    if (!gathers_.empty()) place_gathers(indexed, picks.back() - picks.front() + 1 == picks.size());
-    return indexed;
+    return picks.empty() || picks.back() - picks.front() + 1 == picks.size();
   }
 
- private:
+  [[noreturn]] void refuse_count(const Expr& last) const {
+    fail(last.where, "too many indices for {}, whose shape is {}", subject(), format_shape(base_.shape));
+  }
+
   std::int64_t extent() const { return base_.shape[axes_.size()]; }
   std::string subject() const { return formula_.base().kind == Kind::Name ? quote(formula_.base().name) : "the value"; }
   std::string this_axis() const {
@@ -98,12 +114,7 @@ class IndexReader {
     keep({kept > 0 ? start : 0, kept > 1 ? step : 1}, kept);
   }
 
-  void pick(const Expr& item) {
-    const Value given = lowering_.evaluate_any(item);
-    const bool is_written_list = item.kind == Expr::Kind::List && item.name != "(";
-    if (is_sequence(given) && !is_written_list)
-      fail(item.where,
-           "a tuple cannot be an index; spell out its items, as in x[t[0], t[1]], or stack them into one array");
+  void pick(const Value& given, const Expr& item) {
     const Value index = as_array(lowering_, given);
     if (index.type() == Type::Bool) {
       fail(item.where,
@@ -181,6 +192,10 @@ Value Indexed::value() const {
 
 bool is_new_axis(const Lowering& lowering, const Expr& item) {
   return item.kind == Kind::None || (item.is_name("newaxis") && !lowering.is_own_name(item.name));
+}
+
+bool is_index_value(const Lowering& lowering, const Expr& item) {
+  return item.kind != Kind::Slice && item.kind != Kind::Ellipsis && !is_new_axis(lowering, item);
 }
 
 Indexed apply_index(Lowering& lowering, const Value& base, const Expr& formula) {

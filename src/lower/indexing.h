@@ -26,6 +26,8 @@ struct Indexed {
 
 // None or newaxis.
 bool is_new_axis(const Lowering& lowering, const Expr& item);
+// Whether an item between brackets is a formula, and not a slice, `...` or a new axis.
+bool is_index_value(const Lowering& lowering, const Expr& item);
 
 // `formula` is an Expr::Kind::Subscript, and `base` the value of what it indexes.
 Indexed apply_index(Lowering& lowering, const Value& base, const Expr& formula);

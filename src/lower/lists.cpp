@@ -142,18 +142,15 @@ Value tuple_value(std::vector<Value> items) {
   return tuple;
 }
 
-// A tuple has no use for its type, which therefore marks the lists.
-Value list_value(std::vector<Value> items) {
+Value list_value(std::vector<Value> items, Value::Brackets written_in) {
   Value list = tuple_value(std::move(items));
-  list.kind.type = Type::Bool;
+  list.written_in = written_in;
   return list;
 }
 
-bool is_list(const Value& value) { return value.items && value.type() == Type::Bool; }
+bool is_list(const Value& value) { return value.items && value.written_in != Value::Brackets::None; }
 
-Value with_items(const Value& like, std::vector<Value> items) {
-  return is_list(like) ? list_value(std::move(items)) : tuple_value(std::move(items));
-}
+Value with_items(const Value& like, std::vector<Value> items) { return list_value(std::move(items), like.written_in); }
 
 Value map_items(const Value& tuple, const std::function<Value(const Value&)>& change) {
   std::vector<Value> items = *tuple.items;
@@ -162,6 +159,10 @@ Value map_items(const Value& tuple, const std::function<Value(const Value&)>& ch
 }
 
 bool is_sequence(const Value& value) { return value.items && (!is_list(value) || holds_array(value)); }
+
+bool is_tuple_of_indices(const Value& value) {
+  return is_sequence(value) && value.written_in != Value::Brackets::Square;
+}
 
 Value tuple_of(const Shape& numbers) {
   std::vector<Value> items;
@@ -196,7 +197,9 @@ Value evaluate_stored(Lowering& lowering, const Expr& formula) {
   Value value = lowering.evaluate_any(formula);
   std::vector<Value> singles;
   if (formula.kind != Expr::Kind::List || !collect(value, nullptr, nesting_of(value), 0, singles)) return value;
-  return as_array(lowering, value);
+  Value array = as_array(lowering, value);
+  array.written_in = value.written_in;
+  return array;
 }
 
 std::optional<Value> join_tuples(const std::string& symbol, const Value& a, const Value& b) {
@@ -237,9 +240,7 @@ std::optional<Value> index_tuple(Lowering& lowering, const Value& tuple, const E
     return slice_tuple(lowering, tuple, formula.args[1]);
   Value picked = tuple;
   for (const Expr& item : std::span(formula.args).subspan(1)) {
-    const bool is_value =
-        item.kind != Expr::Kind::Slice && !is_new_axis(lowering, item) && item.kind != Expr::Kind::Ellipsis;
-    if (!picked.items || !is_value) return std::nullopt;
+    if (!picked.items || !is_index_value(lowering, item)) return std::nullopt;
     const Value index = lowering.evaluate(item);
     if (!index.known && !index.kind.weak) return std::nullopt;
     if (index.loop != nullptr) {

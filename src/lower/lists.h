@@ -12,7 +12,7 @@
 namespace mudarun {
 
 Value tuple_value(std::vector<Value> items);
-Value list_value(std::vector<Value> items);
+Value list_value(std::vector<Value> items, Value::Brackets written_in);
 bool is_list(const Value& value);
 // A list if `like` is one, and otherwise a tuple.
 Value with_items(const Value& like, std::vector<Value> items);
@@ -20,6 +20,8 @@ Value with_items(const Value& like, std::vector<Value> items);
 Value map_items(const Value& tuple, const std::function<Value(const Value&)>& change);
 // Whether `+` and `*` join and repeat it, and do not take it for an array.
 bool is_sequence(const Value& value);
+// Whether in x[value] each of its items indexes an axis.
+bool is_tuple_of_indices(const Value& value);
 // Of weak integers.
 Value tuple_of(const Shape& numbers);
 // Whether some item, at any depth, is more than a single value.

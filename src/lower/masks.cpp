@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "lower/indexing.h"
+#include "lower/lists.h"
 #include "lower/shapes.h"
 
 namespace mudarun {
@@ -12,8 +13,9 @@ namespace {
 using Kind = Expr::Kind;
 
 bool is_mask(Lowering& lowering, const Expr& item) {
-  if (item.kind == Kind::Slice || item.kind == Kind::Ellipsis || item.kind == Kind::Number) return false;
-  return !is_new_axis(lowering, item) && lowering.outline(item).type() == Type::Bool;
+  if (item.kind == Kind::Number || !is_index_value(lowering, item)) return false;
+  const Value index = lowering.without_computing([&] { return lowering.evaluate_any(item); });
+  return !is_tuple_of_indices(index) && lowering.outline(item).type() == Type::Bool;
 }
 
 }  // namespace

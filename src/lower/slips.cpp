@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "lower/lists.h"
 
 namespace mudarun {
 namespace {
@@ -38,6 +39,14 @@ void warn_of_negative_power(const Value& base, const Value& exponent, Location w
   log::warn(where.annotate(
       "an integer to a negative power is truncated, to 0 unless it is 1 or -1; write the exponent as a float, as in "
       "** -1.0"));
+}
+
+void warn_of_tuple_as_rows(const Value& index, const Expr& formula) {
+  const bool is_tuple = formula.kind == Expr::Kind::List || formula.kind == Expr::Kind::Name;
+  if (!is_tuple || index.written_in != Value::Brackets::Round || is_tuple_of_indices(index)) return;
+  log::warn(formula.where.annotate(
+      "a tuple of single values picks rows here, where NumPy gives each its own axis; write x[i, j] for an element, "
+      "or x[[i, j]] for rows"));
 }
 
 void warn_of_unfit_numbers(Lowering& lowering, const Expr& formula, const Value& value, Type type) {

@@ -41,6 +41,7 @@ OpId coordinate(Builder& builder, const AxisMap& axis, const Index& index);
 // pair of those (see lower/complex.h), and a tuple a list of any values (see lower/lists.h).
 struct Value {
   using Element = std::function<OpId(Emitter&, const Index&)>;
+  enum class Brackets : std::uint8_t { None, Round, Square };
 
   ValueType kind;
   Shape shape{};
@@ -56,6 +57,7 @@ struct Value {
   std::vector<Counted> lengths{};                     // of each axis, if a counter sets any: see lower/varying.h
   std::shared_ptr<const std::vector<Value>> parts{};  // of a complex array: the real and the imaginary one
   std::shared_ptr<const std::vector<Value>> items{};  // of a tuple
+  Brackets written_in = Brackets::None;               // if its items were written out in the file
 
   Type type() const { return kind.type; }
   bool reads_buffer(BufferId buffer) const { return std::find(reads.begin(), reads.end(), buffer) != reads.end(); }

@@ -31,8 +31,12 @@ def one_array(names: str, kinds: str = ANY, fewest: int = 0, prefix: str = "np."
     calls(names, prefix)(lambda g, _: g.array(g.shape(fewest), kinds, SPECIAL))
 
 
+def with_outer(names: str) -> str:
+    return " ".join(f"{name} {name}.outer" for name in names.split())
+
+
 def two_arrays(names: str, kinds: str, second: str = "") -> None:
-    @calls(names)
+    @calls(with_outer(names))
     def _(g: Draw, name: str) -> str:
         shape = g.shape()
         other = g.number() if "f" in (second or kinds) and g.chance(0.2) else ""
@@ -57,7 +61,7 @@ one_array("len", fewest=1, prefix="")
 one_array("flipud", fewest=1)
 one_array("fliplr matrix_transpose", fewest=2)
 two_arrays("""add subtract multiply equal not_equal less less_equal greater greater_equal logical_and logical_or
-    logical_xor minimum maximum fmin fmax add.outer subtract.outer multiply.outer minimum.outer maximum.outer""", ANY)
+    logical_xor minimum maximum fmin fmax""", ANY)
 two_arrays("divide true_divide", "iuf")
 two_arrays("floor_divide mod remainder fmod divmod copysign hypot arctan2 atan2 heaviside", "iuff")
 two_arrays("logaddexp logaddexp2 nextafter", "f")
@@ -67,7 +71,7 @@ two_arrays("left_shift bitwise_left_shift right_shift bitwise_right_shift", INTE
 two_arrays("ldexp", "f", "i")
 
 
-@calls("power pow float_power")
+@calls(with_outer("power pow float_power"))
 def _(g: Draw, name: str) -> str:
     shape = g.shape()
     return f"{g.array(shape, NUMBERS)}, {g.of(g.number(), -2, g.array(g.part_of(shape), 'ufc'))}"
@@ -186,6 +190,9 @@ whole("empty_like")(lambda g, _: f"np.zeros_like(np.empty_like({g.array()}))")
 calls("full")(lambda g, _: f"{g.shape()}, {g.of(g.number(), g.array(()), '2j')}" + g.some(dtype=g.dtype("c")))
 calls("full_like")(lambda g, _: f"{g.array(kinds='bifc')}, {g.number()}" + g.some(dtype=g.dtype("ifc")))
 calls("indices")(lambda g, _: f"{g.shape(1)}" + g.some(dtype=g.dtype("if"), sparse=True))
+calls("ix_")(lambda g, _: ", ".join(g.indices(g.shape(1, 1, 1), -3, 4) for _ in range(g.between(1, 3))))
+calls("diag_indices")(lambda g, _: f"{g.extent()}" + g.some(ndim=g.between(1, 4)))
+calls("diag_indices_from")(lambda g, _: g.array((g.extent(),) * g.between(2, 3)))
 calls("identity")(lambda g, _: f"{g.extent()}" + g.some(dtype=g.dtype()))
 calls("eye tri")(lambda g, _: f"{g.extent()}" + g.some(M=g.extent(), k=g.between(-3, 3), dtype=g.dtype()))
 calls("tril triu")(lambda g, _: g.array(g.shape(1), special=SPECIAL) + g.some(k=g.between(-4, 4)))

@@ -12,12 +12,11 @@ namespace mudarun {
 namespace {
 
 struct Absence {
-  std::string_view names;  // with spaces between; "random." stands for every name that starts so
+  std::string_view names;  // with spaces between; "random." stands for all that start so, ".reduce" for all that end so
   std::string_view advice;
 };
 
 constexpr Absence kFunctions[] = {
-    // NOLINT(modernize-avoid-c-arrays)
     {"nonzero flatnonzero argwhere extract compress trim_zeros",
      "the shape of its result depends on the data; where(mask, a, b) keeps the shape, and the 'select' kernel packs"},
     {"unique unique_values unique_counts unique_inverse unique_all union1d intersect1d setdiff1d setxor1d",
@@ -25,7 +24,7 @@ constexpr Absence kFunctions[] = {
      "'select' kernel"},
     {"random. rand randn randint default_rng seed shuffle permutation choice",
      "use uniform(seed, n) or normal(seed, n); argsort(uniform(seed, n)) is a permutation"},
-    {"mgrid ogrid ix_ fromfunction ndindex ndenumerate", "use meshgrid(x, y, indexing=\"ij\") or indices(shape)"},
+    {"mgrid ogrid fromfunction fromiter ndindex ndenumerate", "use meshgrid(x, y, indexing=\"ij\") or indices(shape)"},
     {"r_ c_ block bmat insert delete row_stack", "join slices with concatenate"},
     {"dsplit", "use split(x, n, axis=2)"},
     {"resize", "use tile and a slice, or the script's 'resize' step"},
@@ -39,7 +38,16 @@ constexpr Absence kFunctions[] = {
     {"partition argpartition lexsort sort_complex", "use sort or argsort"},
     {"nanmedian nanpercentile nanquantile", "sort puts NaN last, and count_nonzero(~isnan(x)) counts the rest"},
     {"histogram2d histogramdd histogram_bin_edges", "use histogram, or add.at(counts, (i, j), 1)"},
-    {"add.reduceat", "use bincount with weights, or differences of cumsum"},
+    {".reduceat", "use bincount with weights, or differences of cumsum"},
+    {".reduce", "add, multiply, minimum, maximum, logical_and and logical_or have it, and .accumulate ends with it"},
+    {".accumulate", "add, multiply, minimum, maximum, fmin, fmax and the logical and bitwise functions have it"},
+    {"s_ index_exp slice", "write the slice between the brackets"},
+    {"result_type promote_types common_type", "use the dtype of a formula, as in (a + b).dtype"},
+    {"broadcast broadcast_shapes", "use broadcast_arrays, or the shape of a formula"},
+    {"eigenvalues eigenvectors U S Vh logabsdet", "take the results apart, as in values, vectors = eigh(a)"},
+    {"poly poly1d polyadd polysub polymul polydiv polyder polyint polynomial.",
+     "polyval evaluates coefficients, and convolve multiplies them"},
+    {"emath.", "convert to a complex type first, as in sqrt(c128(x))"},
     {"product", "NumPy 2 calls it prod"},
     {"alltrue sometrue", "use all or any"},
     {"add.at subtract.at multiply.at minimum.at maximum.at copyto fill",
@@ -47,7 +55,8 @@ constexpr Absence kFunctions[] = {
     {"ediff1d", "use diff"},
     {"trapz", "NumPy 2 calls it trapezoid"},
     {"unwrap", "subtract the cumsum of round(diff(x) / (2 * pi)) * 2 * pi"},
-    {"triu_indices tril_indices diag_indices mask_indices", "use triu, tril or diagonal, or a mask from tri or eye"},
+    {"triu_indices tril_indices triu_indices_from tril_indices_from mask_indices",
+     "use triu or tril, or a mask from tri or eye"},
     {"vander", "use x[:, None] ** arange(n)"},
     {"hanning hamming blackman bartlett kaiser", "write the window as a formula of arange(n)"},
     {"i0 gamma gammaln erfinv expit logit softmax logsumexp", "write it as a formula in the file's 'functions'"},
@@ -62,7 +71,8 @@ constexpr Absence kFunctions[] = {
     {"ma.", "use where, or the keyword 'where' of a reduction"},
     {"vectorize apply_along_axis apply_over_axes frompyfunc",
      "an entry of the file's 'functions' works on whole arrays"},
-    {"load loadtxt genfromtxt fromfile save savez savetxt tofile", "buffers and nodes have 'load' and 'save'"},
+    {"load loadtxt genfromtxt fromfile save savez savez_compressed savetxt tofile",
+     "buffers and nodes have 'load' and 'save'"},
     {"tolist print", "the 'print' node shows values"},
     {"testing.", "use 'expect' or an 'assert' node"},
     {"finfo iinfo finfo. iinfo.", "finfo(type) has .eps, .tiny, .min and .max, and iinfo(type) has .min and .max"},
@@ -72,7 +82,6 @@ constexpr Absence kFunctions[] = {
 };
 
 constexpr Absence kKeywords[] = {
-    // NOLINT(modernize-avoid-c-arrays)
     {"out overwrite_input overwrite_a overwrite_b", "assign the result instead"},
     {"where", "use where(mask, a, b) instead"},
     {"dtype", "convert with astype instead"},
@@ -88,7 +97,10 @@ constexpr Absence kKeywords[] = {
 std::optional<std::string_view> advice_on(std::string_view name, std::span<const Absence> absences) {
   for (const Absence& absence : absences) {
     for (const std::string& word : split(absence.names, ' ')) {
-      if (word.ends_with('.') ? name.starts_with(word) : name == word) return absence.advice;
+      const bool fits = word.ends_with('.')     ? name.starts_with(word)
+                        : word.starts_with('.') ? name.ends_with(word)
+                                                : name == word;
+      if (fits) return absence.advice;
     }
   }
   return std::nullopt;

@@ -91,14 +91,26 @@ Value spaced_in_ratio(const Call& call) {
   return placed(call, where(is_zero(fraction), start, where(equal(fraction, weak_integer(1)), stop, between)));
 }
 
-Value coordinate_grids(const Call& call) {
-  std::vector<Value> grids = call.values("xi");
-  const bool cartesian = call.word("indexing", {"xy", "ij"}) == "xy" && grids.size() > 1;
+// Lays each array along an axis of its own. Cartesian grids swap the first two.
+std::vector<Value> open_grids(std::vector<Value> grids, bool cartesian) {
   for (std::size_t at = 0; at < grids.size(); ++at) {
     Shape shape(grids.size(), 1);
-    shape[cartesian && at < 2 ? 1 - at : at] = count_of(grids[at].shape);
+    shape[cartesian && grids.size() > 1 && at < 2 ? 1 - at : at] = count_of(grids[at].shape);
     grids[at] = reshape(grids[at], shape);
   }
+  return grids;
+}
+
+Value crossed_indices(const Call& call) {
+  const std::vector<Value> rows = call.values("args");
+  if (!std::ranges::all_of(rows, [](const Value& row) { return row.shape.size() == 1 && is_integer(row.type()); }))
+    fail(call.place("args"), "ix_ takes arrays of integers with one axis each");
+  return tuple_value(open_grids(rows, false));
+}
+
+Value coordinate_grids(const Call& call) {
+  const std::vector<Value> rows = call.values("xi");
+  std::vector<Value> grids = open_grids(rows, call.word("indexing", {"xy", "ij"}) == "xy");
   if (call.flag("sparse")) return tuple_value(grids);
   const Shape whole = broadcast_shape(grids);
   for (Value& grid : grids) grid = broadcast_to(grid, whole);
@@ -178,6 +190,7 @@ void add_building(Family& family) {
   family.add("geomspace(start, stop, num=50, endpoint=True, dtype=None, axis=0)", spaced_in_ratio);
   family.add("meshgrid(*xi, indexing='xy', sparse=False, copy=True)", coordinate_grids);
   family.add("indices(dimensions, dtype=None, sparse=False)", index_grids);
+  family.add("ix_(*args)", crossed_indices);
   family.add("uniform(seed, *extents)", [](const Call& call) { return random(Operation::Uniform, call); });
   family.add("normal(seed, *extents)", [](const Call& call) { return random(Operation::Normal, call); });
 }

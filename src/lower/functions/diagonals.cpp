@@ -6,6 +6,7 @@
 #include "lower/arithmetic.h"
 #include "lower/complex.h"
 #include "lower/functions/common.h"
+#include "lower/lists.h"
 #include "lower/reductions.h"
 #include "lower/shapes.h"
 
@@ -89,6 +90,11 @@ Value with_diagonal_filled(const Call& call) {
   return cast(matrix.type(), where(is_zero(diagonal_numbers(matrix.shape[0], matrix.shape[1])), by_row, matrix));
 }
 
+Value diagonal_indices(std::int64_t extent, std::int64_t rank) {
+  if (rank > static_cast<std::int64_t>(limits::kRank)) fail({}, "an array has at most {} axes", limits::kRank);
+  return tuple_value(std::vector(static_cast<std::size_t>(rank), positions({extent})));
+}
+
 void add_diagonals(Family& family) {
   family.add("eye(N, M=None, k=0, dtype=None)", [](const Call& call) {
     return cast(call.type("dtype").value_or(Type::F64), equal(numbers_of_new_matrix(call), call.value("k")));
@@ -108,6 +114,14 @@ void add_diagonals(Family& family) {
   family.add("linalg.diagonal(a, *, offset=0, axis1=-2, axis2=-1)", diagonal_of);
   family.add("trace(a, offset=0, axis1=0, axis2=1, dtype=None)", trace);
   family.add("linalg.trace(a, *, offset=0, axis1=-2, axis2=-1, dtype=None)", trace);
+  family.add("diag_indices(n, ndim=2)",
+             [](const Call& call) { return diagonal_indices(call.count("n"), call.count("ndim")); });
+  family.add("diag_indices_from(arr)", kOutline, [](const Call& call) {
+    const Shape shape = call.outline("arr").shape;
+    if (shape.size() < 2 || shape != Shape(shape.size(), shape.front()))
+      fail(call.place("arr"), "diag_indices_from needs two or more axes of one extent, not {}", format_shape(shape));
+    return diagonal_indices(shape.front(), std::ssize(shape));
+  });
   family.add("fill_diagonal(a, val)", with_diagonal_filled);
 }
 

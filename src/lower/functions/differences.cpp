@@ -136,21 +136,7 @@ void add_differences(Family& family) {
   family.add("polyval(p, x)", polynomial);
 }
 
-void add_products(Family& family) {
-  family.add("cross(a, b, axisa=-1, axisb=-1, axisc=-1, axis=None)", cross_product);
-  for (const auto& entry : {std::pair{"add", Operation::Add},
-                            {"subtract", Operation::Subtract},
-                            {"multiply", Operation::Multiply},
-                            {"minimum", Operation::Minimum},
-                            {"maximum", Operation::Maximum}}) {
-    family.add(fmt::format("{}.outer(A, B)", entry.first), [operation = entry.second](const Call& call) {
-      Value first = as_type({}, call.value("A"));
-      const Value second = as_type({}, call.value("B"));
-      for (std::size_t axis = 0; axis < second.shape.size(); ++axis) first = expand_dims(first, first.shape.size());
-      return apply(operation, first, second);
-    });
-  }
-}
+void add_products(Family& family) { family.add("cross(a, b, axisa=-1, axisb=-1, axisc=-1, axis=None)", cross_product); }
 
 const RegisterFunctions kDifferences("calculus", add_differences);
 const RegisterFunctions kProducts("products", add_products);

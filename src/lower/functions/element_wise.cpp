@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "lower/arithmetic.h"
 #include "lower/complex.h"
 #include "lower/functions/common.h"
@@ -23,6 +24,12 @@ void binary(Family& family, const std::string& names, const std::function<Value(
   family.add(names + "(x1, x2)", kVarying, [lower](const Call& call) {
     const Value first = call.value("x1");
     return lower(first, call.value("x2"));
+  });
+  family.add(join(split(names, '|'), ".outer|") + ".outer(A, B)", [lower](const Call& call) {
+    Value first = as_type({}, call.value("A"));
+    const Value second = as_type({}, call.value("B"));
+    for (std::size_t axis = 0; axis < second.shape.size(); ++axis) first = expand_dims(first, first.shape.size());
+    return lower(first, second);
   });
 }
 

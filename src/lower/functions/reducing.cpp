@@ -141,20 +141,32 @@ Value extremum_of_numbers(const Reducing& of, Reducer reducer) {
   return where(reduce(of.lowering, Reducer::Max, of.counts.value(), of.axes), found, weak_real(std::nan("")));
 }
 
-void add_extremes(Family& family, Reducer reducer, const std::string& name) {
-  for (const std::string& names : {name + "imum.reduce", fmt::format("{0}|a{0}", name)}) {
-    add_reduction(family, names, "*, initial=None", Skips::Unmasked,
-                  [reducer](const Call& call, const Reducing& of) { return extremum(call, of, reducer); });
-  }
-  // Of two single values, it is Python's min or max.
-  std::function<Value(const Call&)>& lower = family.functions.back().lower;
-  lower = [reducer, name, along_axes = lower](const Call& call) {
-    if (call.spelling != name || !call.given_by_position("axis") || !call.given("axis")) return along_axes(call);
-    if (call.value("a").shape.empty() && call.any("axis").shape.empty())
-      return apply(operation_of(reducer), call.value("a"), call.value("axis"));
+// Python's min(a, b, ...) of single values. Gives nothing for NumPy's, whose second argument is an axis.
+std::optional<Value> extremum_of_arguments(const Call& call, Reducer reducer, const std::string& name) {
+  if (call.spelling == name && call.given_by_position("axis") && call.given("axis")) {
+    const std::vector<Value> others = call.values("others");
+    const auto is_single = [](const Value& value) { return value.shape.empty(); };
+    if (is_single(call.value("a")) && is_single(call.any("axis")) && std::ranges::all_of(others, is_single)) {
+      Value found = apply(operation_of(reducer), call.value("a"), call.value("axis"));
+      for (const Value& other : others) found = apply(operation_of(reducer), found, other);
+      return found;
+    }
     if (!call.any("axis").items && (!call.any("axis").known || is_float(call.any("axis").type())))
       fail(call.place("axis"), "the second argument of {0} is an axis; write {0}imum(a, b) for two values", name);
-    return along_axes(call);
+  }
+  if (call.given_by_position("others"))
+    fail(call.place("others"), "only Python's {} of single values takes a third argument by position", name);
+  return std::nullopt;
+}
+
+void add_extremes(Family& family, Reducer reducer, const std::string& name) {
+  const Reduce along_axes = [reducer](const Call& call, const Reducing& of) { return extremum(call, of, reducer); };
+  add_reduction(family, name + "imum.reduce", "*, initial=None", Skips::Unmasked, along_axes);
+  add_reduction(family, fmt::format("{0}|a{0}", name), "*others, initial=None", Skips::Unmasked, along_axes);
+  std::function<Value(const Call&)>& lower = family.functions.back().lower;
+  lower = [reducer, name, of_array = lower](const Call& call) {
+    const std::optional<Value> found = extremum_of_arguments(call, reducer, name);
+    return found ? *found : of_array(call);
   };
   add_reduction(family, "nan" + name, "*", Skips::Nans,
                 [reducer](const Call&, const Reducing& of) { return extremum_of_numbers(of, reducer); });
