@@ -115,6 +115,17 @@ Linear flat_position(const std::vector<Op>& ops, const std::vector<OpId>& index,
   return position;
 }
 
+std::optional<Scalar> constant_value(const std::vector<Op>& ops, OpId id, const Buffers& buffers) {
+  const Op& op = ops[id];
+  if (op.kind == Op::Kind::Constant) return op.constant();
+  if (op.kind == Op::Kind::Affine && op.args.empty()) return Scalar::of(op.number);
+  if (op.kind != Op::Kind::Load || !buffers[op.buffer].contents) return std::nullopt;
+  const ArrayRef& table = **buffers[op.buffer].contents;
+  const Linear place = flat_position(ops, op.args, table.shape);
+  if (!place.terms.empty() || place.constant < 0 || place.constant >= count_of(table.shape)) return std::nullopt;
+  return table.at(place.constant);
+}
+
 bool never_meet(const std::vector<Op>& ops, const std::vector<OpId>& a, const std::vector<OpId>& b) {
   for (std::size_t axis = 0; axis < a.size(); ++axis) {
     // Terms cancel in the difference only if they are the same at every point.

@@ -151,6 +151,9 @@ Range range_of(const std::vector<Op>& ops, const Linear& form);
 // The row-major position of `index` in a buffer of that shape.
 Linear flat_position(const std::vector<Op>& ops, const std::vector<OpId>& index, const Shape& shape);
 
+// The value of a constant, of an index that is a plain number, or of a load at such indices from a constant table.
+std::optional<Scalar> constant_value(const std::vector<Op>& ops, OpId id, const Buffers& buffers);
+
 // Whether two indices into one buffer differ whichever points they are taken at, as x[::2] and x[1::2] do, or the rows
 // k and k + 1 for a counter k.
 bool never_meet(const std::vector<Op>& ops, const std::vector<OpId>& a, const std::vector<OpId>& b);

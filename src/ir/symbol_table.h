@@ -42,6 +42,7 @@ class Arguments {
  public:
   std::int64_t slot_of(const Known& known, Type type);
   const std::vector<Scalar>& values() const { return values_; }
+  const std::vector<std::size_t>& params_of(std::int64_t slot) const { return recipes_[slot]->params; }
   // Follows new params, and gives the slots that changed. Throws as Recipe::evaluate does.
   std::vector<std::int64_t> refresh(const Params& params, const std::vector<std::size_t>& changed);
 

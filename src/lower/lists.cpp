@@ -106,13 +106,9 @@ Value to_array(Lowering& lowering, const Value& tuple, const Expr* formula, std:
 std::optional<Number> constant_element(Lowering& lowering, const Value& array, std::int64_t position) {
   Arguments unused;
   Emitter emit({}, unused);
-  const Op op = emit.builder[emit.at(array, {emit.builder.index(position)})];
-  if (op.kind == Op::Kind::Constant) return Number::of(op.constant());
-  if (op.kind == Op::Kind::Affine && op.args.empty()) return Number::weak_integer(op.number);
-  if (op.kind != Op::Kind::Load || !lowering.buffers()[op.buffer].contents) return std::nullopt;
-  const ArrayRef& table = **lowering.buffers()[op.buffer].contents;
-  const Linear place = flat_position(emit.builder.ops(), op.args, table.shape);
-  return place.terms.empty() ? std::optional(Number::of(table.at(place.constant))) : std::nullopt;
+  const OpId element = emit.at(array, {emit.builder.index(position)});
+  const std::optional<Scalar> value = constant_value(emit.builder.ops(), element, lowering.buffers());
+  return value ? std::optional(Number::of(*value)) : std::nullopt;
 }
 
 std::optional<Value> slice_tuple(Lowering& lowering, const Value& tuple, const Expr& slice) {

@@ -64,6 +64,10 @@ void Doubts::mark_changes(const NodeSpecs& steps) {
 
 bool Doubts::reach(const SymbolTable& symbols) const { return shape(symbols) || meet(symbols.named_params, params_); }
 
+bool Doubts::reach(const std::vector<std::size_t>& params) const {
+  return meet({params.begin(), params.end()}, params_);
+}
+
 bool Doubts::shape(const SymbolTable& symbols) const {
   return meet(symbols.structural_params, params_) || meet(symbols.named_buffers, shapes_);
 }

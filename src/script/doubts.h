@@ -25,6 +25,7 @@ class Doubts {
 
   // Whether what was lowered with this table mentions anything in doubt.
   bool reach(const SymbolTable& symbols) const;
+  bool reach(const std::vector<std::size_t>& params) const;
   // Whether more than the values of its arguments may differ in the run.
   bool shape(const SymbolTable& symbols) const;
 

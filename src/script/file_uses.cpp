@@ -4,15 +4,10 @@
 #include <utility>
 
 #include "base/complex.h"
-#include "base/scoped.h"
-#include "lower/counting.h"
-#include "lower/text_template.h"
+#include "script/pass_paths.h"
 
 namespace mudarun {
 namespace {
-
-// Of the passes of a graph's loops, so many have their paths worked out.
-constexpr std::size_t kMostPaths = 1000;
 
 template <class Parts, class IsOpen>
 std::string pattern_of(const Parts& parts, const IsOpen& is_open) {
@@ -26,8 +21,8 @@ std::string pattern_of(const Parts& parts, const IsOpen& is_open) {
 // Goes through one program.
 class FileUses::Finder {
  public:
-  Finder(FileUses& uses, const Program& program, Lowering& lowering, const Doubts& doubts)
-      : uses_(uses), program_(program), lowering_(lowering), doubts_(doubts), shaky_(doubts.shape(program.symbols)) {}
+  Finder(FileUses& uses, const Program& program, const Doubts& doubts)
+      : uses_(uses), program_(program), doubts_(doubts), shaky_(doubts.shape(program.symbols)) {}
 
   std::int64_t paths = 0;
 
@@ -35,12 +30,12 @@ class FileUses::Finder {
     for (const Node& node : graph.nodes) {
       for (const Task& task : node.tasks()) {
         const auto* io = std::get_if<HostIo>(&task);
-        if (io != nullptr && io->uses_file()) note(*io, *node.origins.front(), sure);
+        if (io != nullptr && io->uses_file()) note(*io, node, sure);
       }
       const auto* repeat = std::get_if<Repeat>(&node.action);
       const auto* loop = std::get_if<While>(&node.action);
       const auto* branch = std::get_if<If>(&node.action);
-      if (repeat != nullptr) loops_.push_back(spec_of(*node.origins.front()));
+      if (repeat != nullptr) loops_.push_back(repeat);
       const bool may_skip = (loop != nullptr && loop->tests_first) || (branch != nullptr && branch->test);
       for (const ComputeGraph* body : node.bodies()) visit(*body, sure && !may_skip);
       if (repeat == nullptr) continue;
@@ -51,55 +46,25 @@ class FileUses::Finder {
   }
 
  private:
-  const NodeSpec* spec_of(const Origin& origin) const {
-    const auto found = uses_.nodes_.find(origin.id());
-    return found != uses_.nodes_.end() ? found->second : nullptr;
+  std::vector<std::string> paths_of(const HostIo& io, const Node& node) const {
+    // What is in doubt may have gone into any number in the path.
+    if (shaky_) return {uses_.patterns_.at(node.origins.front()->id())};
+    const auto is_open = [](const TextTemplate::Part& part) { return part.value.has_value(); };
+    return paths_of_passes(io, node, loops_, program_.symbols, doubts_)
+        .value_or(std::vector{pattern_of(io.text.parts, is_open)});
   }
 
-  // Adds the path of each pass of the loops from `depth` inwards. False if there are too many.
-  bool fill_in(const Template& path, std::size_t depth, std::vector<std::string>& all) {
-    if (depth == loops_.size()) {
-      all.push_back(known_text(lowering_, path, "a path"));
-      return all.size() < kMostPaths;
-    }
-    const auto* repeat = loops_[depth] != nullptr ? &std::get<spec::Repeat>(loops_[depth]->what) : nullptr;
-    if (repeat == nullptr || !repeat->counter) return fill_in(path, depth + 1, all);
-    const Counting counting = read_counting(lowering_, repeat->count);
-    const Scoped outer(lowering_.counters, lowering_.counters);
-    lowering_.counters.push_back({repeat->counter->value, {}});
-    for (std::int64_t pass = 0; pass < counting.count; ++pass) {
-      lowering_.counters.back().value = weak_integer(counting.at(pass));
-      // Inner loops of no passes add no paths, so the passes are counted too.
-      if (!fill_in(path, depth + 1, all) || ++paths > static_cast<std::int64_t>(kMostPaths) * 100) return false;
-    }
-    return true;
-  }
-
-  // Leaves no paths if buffers decide them. Gives whether they are all there.
-  bool work_out_paths(const Origin& origin, std::vector<std::string>& all) {
-    const NodeSpec* spec = spec_of(origin);
-    if (spec == nullptr) return false;
-    lowering_.symbols.named_params.clear();
-    lowering_.symbols.structural_params.clear();
-    lowering_.symbols.named_buffers.clear();
-    try {
-      const bool complete = fill_in(std::get<spec::File>(spec->what).path, 0, all);
-      if (!doubts_.reach(lowering_.symbols)) return complete;
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the path reads a buffer
-    }
-    all.clear();
-    return false;
-  }
-
-  void note(const HostIo& io, const Origin& origin, bool sure) {
+  void note(const HostIo& io, const Node& node, bool sure) {
     const bool saves = io.kind == HostIo::Kind::Save;
-    FileUse use{saves ? FileUse::Kind::Save : FileUse::Kind::Load, origin.where, {}, sure, {}, io.settings};
+    FileUse use{saves ? FileUse::Kind::Save : FileUse::Kind::Load,
+                node.origins.front()->where,
+                paths_of(io, node),
+                sure,
+                {},
+                io.settings};
     for (const BufferId id : io.data) use.arrays.push_back(elements_at(program_.symbols.buffers[id], nullptr));
     if (shaky_) use.arrays.clear();
-    if (io.text.parts.size() == 1 || !work_out_paths(origin, use.paths))
-      use.paths.push_back(
-          pattern_of(io.text.parts, [](const TextTemplate::Part& part) { return part.value.has_value(); }));
-    ++paths;
+    paths += std::ssize(use.paths);
     if (!saves && sure && use.paths.size() > 1) {
       // A later pass may read what a node further down has written in an earlier one.
       later_passes_.push_back(use);
@@ -111,34 +76,30 @@ class FileUses::Finder {
 
   FileUses& uses_;
   const Program& program_;
-  Lowering& lowering_;
   const Doubts& doubts_;
   bool shaky_;
-  std::vector<const NodeSpec*> loops_;  // the `repeat` nodes around the node in hand
+  std::vector<const Repeat*> loops_;  // around the node in hand
   std::vector<FileUse> later_passes_;
 };
 
 FileUses::FileUses(const Document& document) {
-  const auto note_node = [&](const NodeSpec& node) {
-    if (node.kind == NodeKind::Repeat || std::holds_alternative<spec::File>(node.what))
-      nodes_.emplace(id_of(node.where), &node);
-  };
-  for (const GraphSpec& graph : document.graphs) for_each_node(graph.nodes, note_node);
-  for_each_node(document.script, note_node);
   for_each_node(document, [&](const NodeSpec& node) {
-    if (node.kind != NodeKind::Save) return;
+    const auto* file = std::get_if<spec::File>(&node.what);
+    if (file == nullptr) return;
     const auto is_open = [](const Template::Part& part) { return part.formula.has_value(); };
-    const auto& save = std::get<spec::File>(node.what);
-    all_saves_.push_back({.where = {}, .paths = {pattern_of(save.path.parts, is_open)}});
-    if (!save.keys.append) without_append_.push_back(all_saves_.back().paths.front());
+    const std::string pattern = pattern_of(file->path.parts, is_open);
+    patterns_.emplace(id_of(node.where), pattern);
+    if (node.kind != NodeKind::Save) return;
+    all_saves_.push_back({.where = {}, .paths = {pattern}});
+    if (!file->keys.append) without_append_.push_back(pattern);
   });
   // The user's host code may write any file.
   if (std::ranges::any_of(document.kernels, [](const KernelSpec& kernel) { return kernel.kind != "kernel"; }))
     add({.where = {}, .paths = {without_append_.emplace_back(1, kAnyText)}});
 }
 
-std::int64_t FileUses::add(const Program& program, bool sure, Lowering& lowering, const Doubts& doubts) {
-  Finder finder(*this, program, lowering, doubts);
+std::int64_t FileUses::add(const Program& program, bool sure, const Doubts& doubts) {
+  Finder finder(*this, program, doubts);
   for (const Program::Entry& entry : program.graphs) finder.visit(entry.graph, sure && &entry == program.graphs.data());
   return finder.paths;
 }

@@ -10,7 +10,6 @@
 #include "base/errors.h"
 #include "ir/compute_graph.h"
 #include "lower/definitions.h"
-#include "lower/lowering.h"
 #include "script/doubts.h"
 #include "script/final_saves.h"
 
@@ -39,7 +38,7 @@ class FileUses {
   explicit FileUses(const Document& document);
 
   // Of a launch of the program. Gives the number of paths.
-  std::int64_t add(const Program& program, bool sure, Lowering& lowering, const Doubts& doubts);
+  std::int64_t add(const Program& program, bool sure, const Doubts& doubts);
   void add(FileUse use);
   // For a part of the run that cannot be followed: from here on, any `save` node may have run.
   void allow_all_saves();
@@ -51,8 +50,7 @@ class FileUses {
  private:
   class Finder;
 
-  // The loops and file nodes of the script and of graphs without arguments, whose names mean what they do in the file.
-  std::map<NodeId, const NodeSpec*> nodes_;
+  std::map<NodeId, std::string> patterns_;   // of each file node: its path, with kAnyText for each formula
   std::vector<FileUse> all_saves_;           // until they have been allowed
   std::vector<std::string> without_append_;  // path patterns of saves without `append`, and of users' host code
   std::vector<FileUse> uses_;

@@ -348,7 +348,7 @@ class Rehearsal final : public Script {
     // A param or a shape that is in doubt may pick another branch, or leave a loop no passes.
     const auto is_plain = [](const NodeSpec& node) { return node.bodies().empty() && node.kind != NodeKind::Call; };
     const bool sure = !may_not_run_ && (!doubts_.shape(program.symbols) || std::ranges::all_of(nodes, is_plain));
-    spend(with_lowering([&](Lowering& lowering) { return files_->add(program, sure, lowering, doubts_); }));
+    spend(files_->add(program, sure, doubts_));
   }
 
   // Gives the number of nodes.

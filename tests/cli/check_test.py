@@ -31,6 +31,29 @@ class Check(ProgramTest):
             with self.subTest(text):
                 self.assertIn("cannot read 'gone.npy'", self.check(text, status=2)["error"])
 
+    def test_a_path_is_followed_through_the_passes_of_a_loop(self):
+        for number in range(0, 198, 2):
+            self.write("1", f"in{number:03d}.csv")
+        for text in ("nodes: [{repeat: 'range(0, 200, 2)', as: k, do: [{load: x, from: 'in{k:03d}.csv'}]}]",
+                     "nodes: [{repeat: 100, as: k, do: [call: read(k)]}]",
+                     "nodes: [{repeat: 10, as: j, do: [{repeat: 10, as: k, do: [call: read(10 * j + k)]}]}]",
+                     "nodes: [{repeat: 100, as: k, do: [call: 'read([0, 1, 2, 3, 4, 5, 6, 7, 8, 99][k % 10])']}]",
+                     "run: [{repeat: 100, as: k, do: [call: read(k)]}]"):
+            with self.subTest(text):
+                graphs = "graphs: {read(i): [{load: x, from: 'in{2 * i:03d}.csv'}]}\n"
+                self.assertIn("cannot read 'in198.csv'", self.check(graphs + text, status=2)["error"])
+
+    def test_a_path_that_buffers_decide_is_left_to_the_run(self):
+        self.write("5", "in7.csv")
+        for path in ("in{n}.csv", "in{size(y)}.csv", "{name}.csv"):
+            with self.subTest(path):
+                self.run_graph(f"""
+                    params: {{n: 2, name: {{text: 'in{{n}}'}}}}
+                    buffers: {{x: {{}}, y: {{shape: 2}}, count: {{type: i32, init: 7}}}}
+                    run: [set: {{n: count}}, {{resize: y, shape: n}}, {{load: x, from: '{path}'}}]
+                    expect: [x == 5]
+                    """)
+
     def test_a_file_that_the_run_writes_or_may_not_read_need_not_exist(self):
         for text in ("nodes: [{save: x, to: a.npy}, {load: x, from: a.npy}]",
                      "nodes: [{save: x, to: 'a{x}.npy'}]\nexpect: [{value: x, file: a0.npy}]",
