@@ -5,6 +5,8 @@
 
 #include "base/log.h"
 #include "base/scoped.h"
+#include "lower/counting.h"
+#include "lower/lowering.h"
 #include "script/declarations.h"
 
 namespace mudarun {
@@ -16,6 +18,11 @@ constexpr std::int64_t kLargeGrowth = 100'003;
 template <class Id>
 bool meet(const std::set<Id>& used, const std::set<Id>& doubted) {
   return std::ranges::any_of(used, [&](Id id) { return doubted.contains(id); });
+}
+
+bool is_known(const Value& value) {
+  const auto& inner = value.items ? value.items : value.parts;
+  return inner ? std::ranges::all_of(*inner, is_known) : value.known.has_value();
 }
 
 Number other_than(const Number& number, std::int64_t stand_in) {
@@ -70,6 +77,28 @@ bool Doubts::reach(const std::vector<std::size_t>& params) const {
 
 bool Doubts::shape(const SymbolTable& symbols) const {
   return meet(symbols.structural_params, params_) || meet(symbols.named_buffers, shapes_);
+}
+
+bool Doubts::is_unknown(const Expr& formula) const {
+  if (formula.kind == Expr::Kind::List || is_range(formula, scope_))
+    return std::ranges::any_of(formula.args, [&](const Expr& item) { return is_unknown(item); });
+  SymbolTable symbols{scope_.buffers};
+  Lowering lowering(scope_, registry_, symbols);
+  try {
+    if (!lowering.text(formula) && !is_known(lowering.evaluate_any(formula))) return true;
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the step that has the formula reports it
+  }
+  return reach(symbols);
+}
+
+bool Doubts::attempt(Errors& errors, const std::function<void()>& work) {
+  try {
+    work();
+    return true;
+  } catch (const Error& thrown) {
+    for (const Error& error : certain_of(thrown, work)) errors.add(error);
+    return false;
+  }
 }
 
 std::vector<Error> Doubts::certain_of(const Error& thrown, const std::function<void()>& work) {

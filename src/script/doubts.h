@@ -4,8 +4,8 @@
 #include <set>
 #include <vector>
 
-#include "base/error.h"
-#include "format/document.h"
+#include "base/errors.h"
+#include "lower/definitions.h"
 #include "lower/file_scope.h"
 
 namespace mudarun {
@@ -14,7 +14,8 @@ namespace mudarun {
 // too long to go through. The scope holds stand-ins for them.
 class Doubts {
  public:
-  Doubts(const Document& document, FileScope& scope) : document_(document), scope_(scope) {}
+  Doubts(Definitions& definitions, FileScope& scope)
+      : document_(definitions.document), registry_(definitions.registry), scope_(scope) {}
 
   bool empty() const { return params_.empty() && shapes_.empty(); }
   // The params that are derived from it follow.
@@ -29,11 +30,19 @@ class Doubts {
   // Whether more than the values of its arguments may differ in the run.
   bool shape(const SymbolTable& symbols) const;
 
+  // Whether only the run can tell the value of a formula of the script, or of an item of a list or a range.
+  bool is_unknown(const Expr& formula) const;
+
+  // Runs `work`, perhaps several times, and adds those of its errors that do not depend on what is in doubt. Gives
+  // whether it succeeded.
+  bool attempt(Errors& errors, const std::function<void()>& work);
+
+ private:
   // Those of the errors that `work` has thrown which it throws with other stand-ins too, word for word.
   std::vector<Error> certain_of(const Error& thrown, const std::function<void()>& work);
 
- private:
   const Document& document_;
+  Registry& registry_;
   FileScope& scope_;
   std::set<std::size_t> marked_params_;
   std::set<std::size_t> params_;  // and those derived from them

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/complex.h"
 #include "base/text.h"
 #include "io/files.h"
 #include "io/format.h"
@@ -129,6 +130,30 @@ void try_paths(const FileUse& use, Errors& errors, const std::function<void(cons
 }
 
 }  // namespace
+
+void check_save_formats(const Program& program) {
+  Errors errors;
+  const auto check = [&](const HostIo& io) {
+    std::vector<ArrayRef> arrays;
+    arrays.reserve(io.data.size());
+    for (const BufferId id : io.data) arrays.push_back(elements_at(program.symbols.buffers[id], nullptr));
+    std::string path;
+    for (const TextTemplate::Part& part : io.text.parts) path += part.literal + (part.value ? "0" : "");
+    const DataPath place(path);
+    check_savable(place.file, saving_of(arrays, io.settings, place.name));
+  };
+  for (const Program::Entry& entry : program.graphs) {
+    for_each_node_in(entry.graph, [&](const Node& node) {
+      for (const Task& task : node.tasks()) {
+        const auto* io = std::get_if<HostIo>(&task);
+        if (io == nullptr || io->kind != HostIo::Kind::Save) continue;
+        if (io->text.parts.back().literal.empty() && io->text.parts.size() > 1) continue;
+        errors.attempt([&] { located(node.origins.front()->where, [&] { check(*io); }); });
+      }
+    });
+  }
+  errors.throw_if_any();
+}
 
 void FileUses::check(const fs::path& folder, const fs::path& out_dir, Errors& errors) const {
   const auto start_of = [&](const FileUse& use) { return use.from_command_line ? fs::path() : out_dir; };

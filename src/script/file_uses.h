@@ -32,6 +32,9 @@ struct FileUse {
   bool from_command_line = false;
 };
 
+// Throws if a save's format cannot hold its arrays.
+void check_save_formats(const Program& program);
+
 // The data files that a run reads and writes after it has started, in that order.
 class FileUses {
  public:

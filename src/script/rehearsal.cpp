@@ -5,14 +5,12 @@
 #include <tuple>
 #include <utility>
 
-#include "base/complex.h"
 #include "base/scoped.h"
 #include "base/text.h"
 #include "lower/lower.h"
-#include "lower/text_template.h"
 #include "script/declarations.h"
 #include "script/doubts.h"
-#include "script/expectations.h"
+#include "script/ending_checks.h"
 #include "script/file_uses.h"
 #include "script/script.h"
 #include "script/temp_uses.h"
@@ -41,50 +39,20 @@ bool has_branches(const NodeSpecs& nodes) {
 
 Expr number_at(Number number, Location where) { return {Expr::Kind::Number, 1, where, {}, {}, number}; }
 
-bool is_known(const Value& value) {
-  const auto& inner = value.items ? value.items : value.parts;
-  return inner ? std::ranges::all_of(*inner, is_known) : value.known.has_value();
-}
-
-// Throws if a save's format cannot hold its arrays.
-void check_saves(const Program& program) {
-  Errors errors;
-  const auto check = [&](const HostIo& io) {
-    std::vector<ArrayRef> arrays;
-    arrays.reserve(io.data.size());
-    for (const BufferId id : io.data) arrays.push_back(elements_at(program.symbols.buffers[id], nullptr));
-    std::string path;
-    for (const TextTemplate::Part& part : io.text.parts) path += part.literal + (part.value ? "0" : "");
-    const DataPath place(path);
-    check_savable(place.file, saving_of(arrays, io.settings, place.name));
-  };
-  for (const Program::Entry& entry : program.graphs) {
-    for_each_node_in(entry.graph, [&](const Node& node) {
-      for (const Task& task : node.tasks()) {
-        const auto* io = std::get_if<HostIo>(&task);
-        if (io == nullptr || io->kind != HostIo::Kind::Save) continue;
-        if (io->text.parts.back().literal.empty() && io->text.parts.size() > 1) continue;
-        errors.attempt([&] { located(node.origins.front()->where, [&] { check(*io); }); });
-      }
-    });
-  }
-  errors.throw_if_any();
-}
-
 class Rehearsal final : public Script {
  public:
   Rehearsal(Definitions& given, const FileScope& initial, Errors& errors)
       : Script(given, initial),
         errors_(&errors),
-        doubts_(given.document, mutable_scope()),
+        doubts_(given, mutable_scope()),
         files_(std::make_shared<FileUses>(given.document)) {}
 
   Foresight run(std::span<const Expr> prints) {
     walk(definitions().document.script);
-    check_final_saves();
-    for (const Expr& formula : prints)
-      surely([&] { check(formula.where, [&](Lowering& lowering) { lowering.evaluate(formula); }); });
-    for (const ExpectationSpec& expectation : definitions().document.expectations) check_expectation(expectation);
+    const EndingChecks ending{definitions(), scope(), doubts_, *files_, *errors_};
+    seen_.final_saves = ending.saves();
+    for (const Expr& formula : prints) ending.print(formula);
+    for (const ExpectationSpec& expectation : definitions().document.expectations) ending.expectation(expectation);
     if (has_seen_all_ && errors_->empty()) temps_.warn();
     seen_.programs.merge(lowered_);
     if (definitions().user_kernels.has_outdated_a_module()) seen_.programs.clear();
@@ -107,36 +75,13 @@ class Rehearsal final : public Script {
 
   void spend(std::int64_t effort) { spent_ += in_loop_ ? effort : 0; }
 
-  // Runs `work`, which may be run again, and keeps those of its errors that do not depend on what is in doubt. Gives
-  // whether it succeeded.
-  bool surely(const std::function<void()>& work) {
-    try {
-      work();
-      return true;
-    } catch (const Error& thrown) {
-      for (const Error& error : doubts_.certain_of(thrown, work)) errors_->add(error);
-      return false;
-    }
-  }
+  bool surely(const std::function<void()>& work) { return doubts_.attempt(*errors_, work); }
 
   template <class Use>
   auto with_lowering(const Use& use) {
     SymbolTable symbols{scope().buffers};
     Lowering lowering(scope(), definitions().registry, symbols);
     return use(lowering);
-  }
-
-  // Whether only the run can tell the value of a formula of the script, or of an item of a list or a range.
-  bool is_unknown(const Expr& formula) {
-    if (formula.kind == Expr::Kind::List || is_range(formula, scope()))
-      return std::ranges::any_of(formula.args, [&](const Expr& item) { return is_unknown(item); });
-    return with_lowering([&](Lowering& lowering) {
-      try {
-        if (!lowering.text(formula) && !is_known(lowering.evaluate_any(formula))) return true;
-      } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the step that has the formula reports it
-      }
-      return doubts_.reach(lowering.symbols);
-    });
   }
 
   void step(const NodeSpec& node) override {
@@ -147,7 +92,7 @@ class Rehearsal final : public Script {
       follow_lifetime(node, *lifetime);
     } else if (node.kind == NodeKind::Swap) {
       surely([&] { Script::step(node); });
-    } else if (repeat != nullptr && is_unknown(repeat->count)) {
+    } else if (repeat != nullptr && doubts_.is_unknown(repeat->count)) {
       if (is_range(repeat->count, scope()) || surely([&] { known_number(repeat->count, "a count"); }))
         blindly([&] { errors_->attempt([&] { run_one_pass(node, *repeat, std::nullopt); }); });
       skip_passes(repeat->body, [&] { run_one_pass(node, *repeat, std::nullopt); });
@@ -158,7 +103,7 @@ class Rehearsal final : public Script {
   }
 
   void follow_set(const Binding& binding) {
-    const bool unknown = is_unknown(binding.value);
+    const bool unknown = doubts_.is_unknown(binding.value);
     bool failed = false;
     try {
       set(unknown ? Binding{binding.name, stand_in_for(binding)} : binding);
@@ -187,12 +132,12 @@ class Rehearsal final : public Script {
 
   void follow_lifetime(const NodeSpec& node, const spec::Lifetime& change) {
     const bool reshapes = node.kind == NodeKind::Clear || (node.kind != NodeKind::Reserve && change.shape);
-    const bool unknown = change.shape && is_unknown(*change.shape);
+    const bool unknown = change.shape && doubts_.is_unknown(*change.shape);
     spec::Lifetime settled = change;
     if (unknown) {
       Expr& shape = settled.shape.value();
       for (Expr& extent : shape.kind == Expr::Kind::List ? std::span(shape.args) : std::span(&shape, 1)) {
-        if (!is_unknown(extent)) continue;
+        if (!doubts_.is_unknown(extent)) continue;
         surely([&] { known_number(extent, "an extent"); });
         extent = number_at(Number::weak_integer(1), extent.where);
       }
@@ -276,7 +221,7 @@ class Rehearsal final : public Script {
     const Scoped looping(in_loop_, true);
     const bool until = node.kind == NodeKind::Until;
     std::optional<std::int64_t> most = loop.most ? std::nullopt : std::optional(kDefaultPasses);
-    if (loop.most && !is_unknown(*loop.most))
+    if (loop.most && !doubts_.is_unknown(*loop.most))
       most = with_lowering([&](Lowering& lowering) { return lowering.count(*loop.most, "'max'"); });
     for (std::int64_t pass = 0;; ++pass) {
       if (!until || pass > 0) {
@@ -307,7 +252,7 @@ class Rehearsal final : public Script {
   std::optional<bool> truth_of(const Expr& condition) {
     std::optional<Number> holds;
     if (!surely([&] { holds = known_number(condition, "a condition"); })) return std::nullopt;
-    if (holds && !is_unknown(condition)) return holds.value().truth();
+    if (holds && !doubts_.is_unknown(condition)) return holds.value().truth();
     // One side may settle it, as in `verbose and step % 100 == 0`.
     if (condition.kind != Expr::Kind::Operator || (condition.name != "and" && condition.name != "or"))
       return std::nullopt;
@@ -321,7 +266,7 @@ class Rehearsal final : public Script {
     Notes& notes = notes_[key];
     const Lowered::Make make = [&all = definitions(), name, nodes](const FileScope& at) {
       Program program = lower(all, at, name, nodes);
-      check_saves(program);
+      check_save_formats(program);
       return program;
     };
     const auto [known, fresh] = lowered_.try_emplace(key, make);
@@ -417,65 +362,9 @@ class Rehearsal final : public Script {
 
   void on_lifetime(const NodeSpec& node, BufferId id, const Shape& old, const Shape& /*wanted*/) override {
     if (node.kind != NodeKind::Resize) return;
-    check(node.where, [&](Lowering& lowering) {
+    lower_formulas(definitions(), scope(), {"", NodeKind::Compute, node.where}, [&](Lowering& lowering) {
       lower_resize(lowering, std::get<spec::Lifetime>(node.what), id, old, std::nullopt);
     });
-  }
-
-  void check(Location where, const std::function<void(Lowering&)>& make) {
-    lower_formulas(definitions(), scope(), {"", NodeKind::Compute, where}, make);
-  }
-
-  // Nothing if only the run can tell.
-  std::optional<std::string> known_path(const Template& text) {
-    std::optional<std::string> path;
-    check(text.where, [&](Lowering& lowering) {
-      const bool reads_buffers =
-          lower_template(lowering, text).parts.size() > 1 && !lowering.symbols.named_buffers.empty();
-      if (!reads_buffers && !doubts_.reach(lowering.symbols)) path = known_text(lowering, text, "a path");
-    });
-    return path;
-  }
-
-  void check_final_saves() {
-    const auto path = [&](const Template& text) {
-      std::optional<std::string> known = known_path(text);
-      if (!known) files_->add({.where = {}, .paths = {kAnyText + text.parts.back().literal}});
-      return known;
-    };
-    const auto outline = [&](BufferId id) { return borrow(elements_at(scope().buffers[id], nullptr)); };
-    surely([&] {
-      seen_.final_saves = final_saves(definitions(), {scope(), path, outline});
-      Errors faults;
-      for (const FinalSave& save : seen_.final_saves)
-        faults.attempt([&] { located(save.where, [&] { check_savable(save.file, save.saving); }); });
-      faults.throw_if_any();
-    });
-    for (const FinalSave& save : seen_.final_saves)
-      files_->add(
-          {.where = save.where, .paths = {save.file}, .sure = true, .from_command_line = save.from_command_line});
-  }
-
-  void check_expectation(const ExpectationSpec& expectation) {
-    std::optional<FileUse> use;
-    const bool may_be_skipped = expectation.when && is_unknown(*expectation.when);
-    const bool sound = surely([&] {
-      if (!applies(expectation, scope(), definitions().registry)) return;
-      check(expectation.where, [&](Lowering& lowering) {
-        lower_expectation(expectation, lowering);
-        const std::optional<std::string> path = expectation.file ? known_path(*expectation.file) : std::nullopt;
-        if (!path) return;
-        const Value value = lowering.evaluate(expectation.value);
-        use = {FileUse::Kind::Expected,
-               expectation.file->where,
-               {*path},
-               !may_be_skipped,
-               {},
-               {.header = expectation.file_keys.header}};
-        if (!doubts_.shape(lowering.symbols)) use->arrays.push_back({value.type(), value.shape});
-      });
-    });
-    if (sound && use) files_->add(std::move(*use));
   }
 
   Errors* errors_;
