@@ -214,7 +214,7 @@ std::optional<Value> join_tuples(const std::string& symbol, const Value& a, cons
   } else {
     return std::nullopt;
   }
-  return tuple_value(std::move(items));
+  return holds_array(a) ? with_items(a, std::move(items)) : tuple_value(std::move(items));
 }
 
 std::optional<Value> joined_lists(Lowering& lowering, const Expr& formula) {

@@ -42,7 +42,7 @@ void warn_of_negative_power(const Value& base, const Value& exponent, Location w
 }
 
 void warn_of_tuple_as_rows(const Value& index, const Expr& formula) {
-  const bool is_tuple = formula.kind == Expr::Kind::List || formula.kind == Expr::Kind::Name;
+  const bool is_tuple = index.items || formula.kind == Expr::Kind::Name;
   if (!is_tuple || index.written_in != Value::Brackets::Round || is_tuple_of_indices(index)) return;
   log::warn(formula.where.annotate(
       "a tuple of single values picks rows here, where NumPy gives each its own axis; write x[i, j] for an element, "

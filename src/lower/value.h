@@ -57,7 +57,7 @@ struct Value {
   std::vector<Counted> lengths{};                     // of each axis, if a counter sets any: see lower/varying.h
   std::shared_ptr<const std::vector<Value>> parts{};  // of a complex array: the real and the imaginary one
   std::shared_ptr<const std::vector<Value>> items{};  // of a tuple
-  Brackets written_in = Brackets::None;               // if its items were written out in the file
+  Brackets written_in = Brackets::None;               // of a list: see lower/lists.h
 
   Type type() const { return kind.type; }
   bool reads_buffer(BufferId buffer) const { return std::find(reads.begin(), reads.end(), buffer) != reads.end(); }

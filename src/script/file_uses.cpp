@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/complex.h"
+#include "base/text.h"
 #include "script/pass_paths.h"
 
 namespace mudarun {
@@ -46,15 +47,24 @@ class FileUses::Finder {
   }
 
  private:
+  // Whether a stand-in may have been written into the text of the node's path. Only the formulas of a node that is sure
+  // to run can be asked, since others may name counters and arguments.
+  bool may_hold_stand_in(const Node& node, bool sure) const {
+    const auto is_in_doubt = [&](const Template::Part& part) {
+      return part.formula && (!sure || doubts_.is_unknown(*part.formula));
+    };
+    return shaky_ && std::ranges::any_of(uses_.written_paths_.at(node.origins.front()->id())->parts, is_in_doubt);
+  }
+
   std::vector<std::string> paths_of(const HostIo& io, const Node& node) const {
-    // What is in doubt may have gone into any number in the path.
-    if (shaky_) return {uses_.patterns_.at(node.origins.front()->id())};
+    PassPaths found = paths_of_passes(io, node, loops_, program_.symbols, doubts_);
     const auto is_open = [](const TextTemplate::Part& part) { return part.value.has_value(); };
-    return paths_of_passes(io, node, loops_, program_.symbols, doubts_)
-        .value_or(std::vector{pattern_of(io.text.parts, is_open)});
+    if (!found.is_complete) found.known.push_back(pattern_of(io.text.parts, is_open));
+    return found.known;
   }
 
   void note(const HostIo& io, const Node& node, bool sure) {
+    if (may_hold_stand_in(node, sure)) return;
     const bool saves = io.kind == HostIo::Kind::Save;
     FileUse use{saves ? FileUse::Kind::Save : FileUse::Kind::Load,
                 node.origins.front()->where,
@@ -71,7 +81,6 @@ class FileUses::Finder {
       use.paths.resize(1);
     }
     if (!use.paths.empty()) uses_.add(std::move(use));
-    if (saves && shaky_) uses_.allow_all_saves();
   }
 
   FileUses& uses_;
@@ -86,10 +95,10 @@ FileUses::FileUses(const Document& document) {
   for_each_node(document, [&](const NodeSpec& node) {
     const auto* file = std::get_if<spec::File>(&node.what);
     if (file == nullptr) return;
+    written_paths_.emplace(id_of(node.where), &file->path);
+    if (node.kind != NodeKind::Save) return;
     const auto is_open = [](const Template::Part& part) { return part.formula.has_value(); };
     const std::string pattern = pattern_of(file->path.parts, is_open);
-    patterns_.emplace(id_of(node.where), pattern);
-    if (node.kind != NodeKind::Save) return;
     all_saves_.push_back({.where = {}, .paths = {pattern}});
     if (!file->keys.append) without_append_.push_back(pattern);
   });
@@ -105,8 +114,8 @@ std::int64_t FileUses::add(const Program& program, bool sure, const Doubts& doub
 }
 
 void FileUses::add(FileUse use) {
-  std::string key = fmt::format("{} {} {} {} {}", static_cast<std::uint64_t>(id_of(use.where)), use.sure,
-                                use.paths.size(), use.paths.front(), use.paths.back());
+  std::string key = fmt::format("{} {} {}", static_cast<std::uint64_t>(id_of(use.where)), use.sure,
+                                std::hash<std::string>{}(join(use.paths, "\n")));
   for (const ArrayRef& array : use.arrays) key += format_shape(array.shape);
   if (known_.insert(std::move(key)).second) uses_.push_back(std::move(use));
 }

@@ -53,7 +53,7 @@ class FileUses {
  private:
   class Finder;
 
-  std::map<NodeId, std::string> patterns_;   // of each file node: its path, with kAnyText for each formula
+  std::map<NodeId, const Template*> written_paths_;
   std::vector<FileUse> all_saves_;           // until they have been allowed
   std::vector<std::string> without_append_;  // path patterns of saves without `append`, and of users' host code
   std::vector<FileUse> uses_;

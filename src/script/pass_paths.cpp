@@ -28,12 +28,12 @@ class PathFolder {
 
   std::vector<std::string> paths;
 
-  // False if a path is not known.
+  // False if it stops before the last pass.
   bool add_passes(std::span<const Repeat* const> loops) {
-    if (loops.empty()) return add_path();
+    if (loops.empty()) return paths.size() < kMostPaths && add_path();
     const Repeat& loop = *loops.front();
     const std::int64_t count = follows_counter(loop.id) ? loop.count : 1;
-    for (std::int64_t pass = 0; pass < count && paths.size() < kMostPaths; ++pass) {
+    for (std::int64_t pass = 0; pass < count; ++pass) {
       passes_[loop.id] = pass;
       if (!add_passes(loops.subspan(1))) return false;
     }
@@ -85,11 +85,11 @@ class PathFolder {
 
 }  // namespace
 
-std::optional<std::vector<std::string>> paths_of_passes(const HostIo& io, const Node& node,
-                                                        std::span<const Repeat* const> loops,
-                                                        const SymbolTable& symbols, const Doubts& doubts) {
+PassPaths paths_of_passes(const HostIo& io, const Node& node, std::span<const Repeat* const> loops,
+                          const SymbolTable& symbols, const Doubts& doubts) {
   PathFolder folder(io, node, symbols, doubts);
-  return folder.add_passes(loops) ? std::optional(std::move(folder.paths)) : std::nullopt;
+  const bool is_complete = folder.add_passes(loops);
+  return {std::move(folder.paths), is_complete};
 }
 
 }  // namespace mudarun

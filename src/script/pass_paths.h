@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -10,10 +9,13 @@
 
 namespace mudarun {
 
-// The path of `io`, a task of `node`, in each of the first passes of the loops around it. Gives nothing if only the run
-// can tell, because it depends on a buffer or on a param in doubt.
-std::optional<std::vector<std::string>> paths_of_passes(const HostIo& io, const Node& node,
-                                                        std::span<const Repeat* const> loops,
-                                                        const SymbolTable& symbols, const Doubts& doubts);
+struct PassPaths {
+  std::vector<std::string> known;
+  bool is_complete = false;  // not if there are too many, or if they depend on a buffer or on a param in doubt
+};
+
+// The path of `io`, a task of `node`, in each pass of the loops around it.
+PassPaths paths_of_passes(const HostIo& io, const Node& node, std::span<const Repeat* const> loops,
+                          const SymbolTable& symbols, const Doubts& doubts);
 
 }  // namespace mudarun

@@ -289,10 +289,12 @@ class Rehearsal final : public Script {
       const std::int64_t count = inspect(program, launches, notes);
       if (!fresh) spend(count);
     }
+    // A param or a shape that is in doubt may pick another branch, or give a loop other passes.
+    const bool shaky = doubts_.shape(program.symbols);
+    if (launches && shaky) files_->allow_all_saves();
     if (!launches || !notes.uses_files) return;
-    // A param or a shape that is in doubt may pick another branch, or leave a loop no passes.
     const auto is_plain = [](const NodeSpec& node) { return node.bodies().empty() && node.kind != NodeKind::Call; };
-    const bool sure = !may_not_run_ && (!doubts_.shape(program.symbols) || std::ranges::all_of(nodes, is_plain));
+    const bool sure = !may_not_run_ && (!shaky || std::ranges::all_of(nodes, is_plain));
     spend(files_->add(program, sure, doubts_));
   }
 

@@ -27,6 +27,8 @@ class Check(ProgramTest):
                      "run: [{repeat: 9999, as: i, do: [{if: x > 0, then: [compute: x += 1, compute: x -= 2]}]},"
                      " {repeat: 2, do: [{load: x, from: gone.npy}]}]",
                      "run: [{until: x > 0, do: [{load: x, from: gone.npy}]}]",
+                     "params: {n: 1, name: {text: gone}}\nrun: [set: {n: i32(x)}, launch: g]\n"
+                     "graphs: {g: [compute: x = sum(arange(n)), {load: x, from: '{name}.npy'}]}",
                      "nodes: []\nexpect: [{value: x, file: gone.npy}]"):
             with self.subTest(text):
                 self.assertIn("cannot read 'gone.npy'", self.check(text, status=2)["error"])
@@ -58,6 +60,13 @@ class Check(ProgramTest):
         for text in ("nodes: [{save: x, to: a.npy}, {load: x, from: a.npy}]",
                      "nodes: [{save: x, to: 'a{x}.npy'}]\nexpect: [{value: x, file: a0.npy}]",
                      "kernels: {w: {kind: host, code: 'void w() {}'}}\nnodes: [kernel: w(), {load: x, from: a.npy}]",
+                     "nodes: [{repeat: 1001, as: k, do: [{save: x, to: 'a{k}.npy'}]}, {load: x, from: a1000.npy}]",
+                     "params: {s: 1}\ngraphs: {g: [{repeat: 67, as: k, do: [{save: x, to: 'a{k * s % 66}.npy'}]}]}\n"
+                     "run: [set: {s: 2}, launch: g, set: {s: 1}, launch: g, {load: x, from: a1.npy}]",
+                     "params: {dump: 0}\ngraphs: {g: [{if: dump, then: [{save: x, to: a.npy}]}]}\n"
+                     "run: [set: {dump: i32(x) + 1}, launch: g, {load: x, from: a.npy}]",
+                     "params: {n: 1, a: {text: a.npy}}\ngraphs: {g: [{save: arange(n), to: '{a}'}]}\n"
+                     "run: [set: {n: i32(x)}, launch: g]",
                      "graphs: {g: [{load: x, from: a.npy}]}\nrun: [build: g]",
                      "nodes: [{if: x > 0, then: [{load: x, from: a.npy}]}]",
                      "graphs: {g: [{load: x, from: a.npy}]}\nrun: [{while: x > 0, do: [launch: g]}]"):

@@ -208,7 +208,7 @@ Value split_along(const Call& call, std::size_t axis, bool evenly) {
     sections.push_back(slice_along(array, axis, start, Range{start, stop}.size()));
     start = stop;
   }
-  return tuple_value(sections);
+  return list_value(sections, Value::Brackets::Square);
 }
 
 void add_measures(Family& family) {

@@ -154,7 +154,7 @@ std::optional<Value> extremum_of_arguments(const Call& call, Reducer reducer, co
     if (!call.any("axis").items && (!call.any("axis").known || is_float(call.any("axis").type())))
       fail(call.place("axis"), "the second argument of {0} is an axis; write {0}imum(a, b) for two values", name);
   }
-  if (call.given_by_position("others"))
+  if (call.given("others"))
     fail(call.place("others"), "only Python's {} of single values takes a third argument by position", name);
   return std::nullopt;
 }

@@ -15,8 +15,8 @@ nodes:
       s[np.diag_indices_from(s)] += 10
       pair = (i * 0, i * 0)
       np.add.at(s, pair, 100)
-      listed = [i, i]
-      rows = s[listed][:, 0]
+      listed = [i] + [i]
+      rows = s[listed][:, 0] + 0 * s[split(tile(i, 2), 2)][:, 0]
 expect:
   - peak == 9
   - picked == [8, 1, 6]
