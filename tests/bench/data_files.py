@@ -1,7 +1,5 @@
 """Sections on archives and on wide graph files. They need no GPU."""
 
-import statistics
-
 from processes import Outcome
 from subject import Subject
 from table import Table, at_most
@@ -11,7 +9,10 @@ ROUNDS = 5
 
 
 def archives(table: Table, subject: Subject) -> None:
-    """Saving and loading 1 GiB through each archive, in turn with .npy. Each figure is a whole run's."""
+    """Saving and loading 1 GiB through each archive, in turn with .npy. Each figure is a whole run's.
+
+    It is the fastest run, since on a virtual machine the runs of one format can differ threefold.
+    """
     on_cpu = Subject(subject.program, "cpu", subject.scratch)
     endings = ("npy", "npz", "safetensors", "h5")
     outcomes: dict[tuple[str, str], list[Outcome]] = {}
@@ -26,7 +27,7 @@ def archives(table: Table, subject: Subject) -> None:
         for ending in endings[1:]:
             pair = outcomes[verb, ending], outcomes[verb, "npy"]
             with table.row(f"{verb} 1 GiB .{ending}: time / .npy", at_most(1.3)) as row:
-                seconds = [statistics.median(run.seconds for run in runs) for runs in pair]
+                seconds = [min(run.seconds for run in runs) for runs in pair]
                 row.ratio(seconds[0], seconds[1], "s")
             with table.row(f"{verb} 1 GiB .{ending}: memory / .npy", at_most(1.05)) as row:
                 row.ratio(pair[0][0].peak_bytes / 1e6, pair[1][0].peak_bytes / 1e6, "MB")
