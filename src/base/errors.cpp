@@ -14,7 +14,7 @@ void Errors::add(const Error& error) {
              (each.where().source != nullptr || known.message() == each.message());
     };
     if (std::none_of(all_.begin(), all_.end(), is_same)) all_.push_back(each);
-    if (all_.size() == kMost) throw_if_any();
+    if (all_.size() == most_) throw_if_any();
   }
 }
 

@@ -13,6 +13,8 @@ class Errors {
  public:
   static constexpr std::size_t kMost = 20;
 
+  explicit Errors(std::size_t most = kMost) : most_(most) {}
+
   // Runs `work`, and keeps what it throws. Gives whether it succeeded.
   template <class Work>
   bool attempt(Work&& work) {
@@ -25,7 +27,7 @@ class Errors {
     }
   }
 
-  // Throws as throw_if_any does once there are kMost.
+  // Throws as throw_if_any does once it has the most that it takes.
   void add(const Error& error);
   bool empty() const { return all_.empty(); }
   const std::vector<Error>& all() const { return all_; }
@@ -33,6 +35,7 @@ class Errors {
   void throw_if_any() const;
 
  private:
+  std::size_t most_;
   std::vector<Error> all_;
 };
 

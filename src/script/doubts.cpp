@@ -101,25 +101,37 @@ bool Doubts::attempt(Errors& errors, const std::function<void()>& work) {
   }
 }
 
+// Large ones lie beyond any bound. The initial ones undo a change of type or rank in a branch that may not run.
+void Doubts::put_in(StandIns which) {
+  for (const std::size_t id : params_) {
+    Param& param = scope_.params[id];
+    if (which == StandIns::Initial && id < initial_.params.size()) {
+      param = initial_.params[id];
+      continue;
+    }
+    param.number = other_than(param.number, which == StandIns::Large ? std::int64_t{1} << 30U : 2);
+    if (param.text) param.text = "other " + *param.text;
+  }
+  for (const BufferId id : shapes_) {
+    Buffer& buffer = scope_.buffers[id];
+    if (which == StandIns::Initial) {
+      buffer.shape = initial_.buffers[id].shape;
+      continue;
+    }
+    const std::size_t axes = buffer.shape.size() - (buffer.complex ? 1 : 0);
+    for (std::size_t axis = 0; axis < axes; ++axis) buffer.shape[axis] += which == StandIns::Large ? kLargeGrowth : 1;
+  }
+}
+
 std::vector<Error> Doubts::certain_of(const Error& thrown, const std::function<void()>& work) {
   std::vector<Error> certain = thrown.each();
   log::Listener deaf;
   const log::Redirect silence(deaf);
-  // One small value, and one beyond any bound.
-  for (const std::int64_t stand_in : {std::int64_t{2}, std::int64_t{1} << 30U}) {
+  for (const StandIns which : {StandIns::Small, StandIns::Large, StandIns::Initial}) {
     if (empty() || certain.empty()) break;
     const Scoped params(scope_.params, scope_.params);
     const Scoped buffers(scope_.buffers, scope_.buffers);
-    for (const std::size_t id : params_) {
-      Param& param = scope_.params[id];
-      param.number = other_than(param.number, stand_in);
-      if (param.text) param.text = "other " + *param.text;
-    }
-    for (const BufferId id : shapes_) {
-      Buffer& buffer = scope_.buffers[id];
-      const std::size_t axes = buffer.shape.size() - (buffer.complex ? 1 : 0);
-      for (std::size_t axis = 0; axis < axes; ++axis) buffer.shape[axis] += stand_in == 2 ? 1 : kLargeGrowth;
-    }
+    put_in(which);
     std::vector<Error> again;
     try {
       work();

@@ -14,8 +14,8 @@ namespace mudarun {
 // too long to go through. The scope holds stand-ins for them.
 class Doubts {
  public:
-  Doubts(Definitions& definitions, FileScope& scope)
-      : document_(definitions.document), registry_(definitions.registry), scope_(scope) {}
+  Doubts(Definitions& definitions, const FileScope& initial, FileScope& scope)
+      : document_(definitions.document), registry_(definitions.registry), initial_(initial), scope_(scope) {}
 
   bool empty() const { return params_.empty() && shapes_.empty(); }
   // The params that are derived from it follow.
@@ -38,11 +38,15 @@ class Doubts {
   bool attempt(Errors& errors, const std::function<void()>& work);
 
  private:
+  enum class StandIns : std::uint8_t { Small, Large, Initial };
+
+  void put_in(StandIns which);
   // Those of the errors that `work` has thrown which it throws with other stand-ins too, word for word.
   std::vector<Error> certain_of(const Error& thrown, const std::function<void()>& work);
 
   const Document& document_;
   Registry& registry_;
+  const FileScope& initial_;
   FileScope& scope_;
   std::set<std::size_t> marked_params_;
   std::set<std::size_t> params_;  // and those derived from them

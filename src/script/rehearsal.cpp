@@ -43,17 +43,18 @@ class Rehearsal final : public Script {
  public:
   Rehearsal(Definitions& given, const FileScope& initial, Errors& errors)
       : Script(given, initial),
-        errors_(&errors),
-        doubts_(given, mutable_scope()),
+        errors_(errors),
+        doubts_(given, initial, mutable_scope()),
         files_(std::make_shared<FileUses>(given.document)) {}
 
   Foresight run(std::span<const Expr> prints) {
     walk(definitions().document.script);
-    const EndingChecks ending{definitions(), scope(), doubts_, *files_, *errors_};
+    const EndingChecks ending{definitions(), scope(), doubts_, *files_, errors_};
     seen_.final_saves = ending.saves();
     for (const Expr& formula : prints) ending.print(formula);
     for (const ExpectationSpec& expectation : definitions().document.expectations) ending.expectation(expectation);
-    if (has_seen_all_ && errors_->empty()) temps_.warn();
+    if (errors_.empty()) std::ranges::for_each(possible_errors_.all(), warn_of_possible);
+    if (errors_.empty() && has_seen_all_) temps_.warn();
     seen_.programs.merge(lowered_);
     if (definitions().user_kernels.has_outdated_a_module()) seen_.programs.clear();
     seen_.files = files_;
@@ -75,7 +76,9 @@ class Rehearsal final : public Script {
 
   void spend(std::int64_t effort) { spent_ += in_loop_ ? effort : 0; }
 
-  bool surely(const std::function<void()>& work) { return doubts_.attempt(*errors_, work); }
+  // A step that may never run can be guarded by the very thing that has been guessed, so it fails no file.
+  Errors& errors_here() { return may_not_run_ && has_guessed_ ? possible_errors_ : errors_; }
+  bool surely(const std::function<void()>& work) { return doubts_.attempt(errors_here(), work); }
 
   template <class Use>
   auto with_lowering(const Use& use) {
@@ -93,13 +96,15 @@ class Rehearsal final : public Script {
     } else if (node.kind == NodeKind::Swap) {
       surely([&] { Script::step(node); });
     } else if (repeat != nullptr && doubts_.is_unknown(repeat->count)) {
+      has_guessed_ = true;
       if (is_range(repeat->count, scope()) || surely([&] { known_number(repeat->count, "a count"); }))
-        blindly([&] { errors_->attempt([&] { run_one_pass(node, *repeat, std::nullopt); }); });
+        blindly([&] { errors_here().attempt([&] { run_one_pass(node, *repeat, std::nullopt); }); });
       skip_passes(repeat->body, [&] { run_one_pass(node, *repeat, std::nullopt); });
-    } else if (!errors_->attempt([&] { Script::step(node); })) {
+    } else if (!errors_here().attempt([&] { Script::step(node); })) {
       for (const NodeSpecs* body : node.bodies()) skip_passes(*body);
     }
     if (node.kind >= NodeKind::Set || repeat != nullptr) snapshot_.reset();
+    has_guessed_ = has_guessed_ || !doubts_.empty();
   }
 
   void follow_set(const Binding& binding) {
@@ -111,7 +116,7 @@ class Rehearsal final : public Script {
       // A param that is derived from this one may also be derived from one in doubt.
       const bool is_own = error.where().line() == binding.name.where.line();
       if ((!unknown && (is_own || doubts_.empty())) || id_of(error.where()) == id_of(binding.name.where))
-        errors_->add(error);
+        errors_here().add(error);
       failed = true;
     }
     doubts_.mark_param(binding.name.value, unknown || failed);
@@ -142,30 +147,31 @@ class Rehearsal final : public Script {
         extent = number_at(Number::weak_integer(1), extent.where);
       }
     }
-    if (reshapes) doubts_.mark_shape(change.buffer.value, unknown);
+    if (reshapes && unknown) doubts_.mark_shape(change.buffer.value, true);
     const NodeSpec with_stand_ins{node.kind, node.where, node.name, std::move(settled)};
-    if (!surely([&] { Script::step(with_stand_ins); }) && reshapes) doubts_.mark_shape(change.buffer.value, true);
+    const bool done = surely([&] { Script::step(with_stand_ins); });
+    if (reshapes) doubts_.mark_shape(change.buffer.value, unknown || !done);
   }
 
   // For steps that the run may take, but that the rehearsal does not.
   void skip_passes(const NodeSpecs& body) {
-    doubts_.mark_changes(body);
+    doubt_changes(body);
     files_->allow_all_saves();
   }
 
+  void doubt_changes(const NodeSpecs& steps) {
+    doubts_.mark_changes(steps);
+    has_guessed_ = has_guessed_ || changes_state(steps);
+  }
+
   // Skips the further passes of a loop, but calls `pass` with all that the loop changes in doubt, so that it takes the
-  // branches that no pass has taken so far. The run may never take them, so their errors are warnings.
+  // branches that no pass has taken so far.
   void skip_passes(const NodeSpecs& body, const std::function<void()>& pass) {
     skip_passes(body);
-    if (!errors_->empty() || only_unseen_ || spent_ >= kLastPassBudget || !has_branches(body)) return;
-    Errors found;
-    {
-      const Scoped apart(errors_, &found);
-      const Scoped unseen(only_unseen_, true);
-      blindly([&] { found.attempt(pass); });
-    }
-    doubts_.mark_changes(body);
-    for (const Error& error : found.all()) warn_of_possible(error);
+    if (!errors_.empty() || only_unseen_ || spent_ >= kLastPassBudget || !has_branches(body)) return;
+    const Scoped unseen(only_unseen_, true);
+    blindly([&] { errors_here().attempt(pass); });
+    doubt_changes(body);
   }
 
   // For steps that run as often as buffers say: perhaps never.
@@ -202,17 +208,11 @@ class Rehearsal final : public Script {
     try {
       Script::run_repeat(node, repeat, varies ? count : std::min<std::int64_t>(count, 1));
     } catch (const OverBudget&) {
-      const auto run_last_pass = [&] {
-        if (spent_ < kLastPassBudget) run_one_pass(node, repeat, values.at(count - 1));
-      };
-      // The last pass is sure to run, so it goes before the branches that may not. It also settles what the loop
-      // leaves.
-      skip_passes(repeat.body);
-      run_last_pass();
-      if (has_branches(repeat.body)) {
-        skip_passes(repeat.body, [&] { run_one_pass(node, repeat, std::nullopt); });
-        run_last_pass();
-      }
+      const bool stays_guessed = std::exchange(has_guessed_, true) || changes_state(repeat.body);
+      skip_passes(repeat.body, [&] { run_one_pass(node, repeat, std::nullopt); });
+      // The last pass is sure to run, and settles what the loop leaves.
+      if (spent_ < kLastPassBudget) run_one_pass(node, repeat, values.at(count - 1));
+      has_guessed_ = stays_guessed;
       if (repeat.counter) mutable_scope().param_ids.erase(repeat.counter->value);
     }
   }
@@ -244,7 +244,7 @@ class Rehearsal final : public Script {
       return walk(*holds ? branch.then : branch.otherwise);
     for (const NodeSpecs* steps : {&branch.then, &branch.otherwise}) {
       blindly([&] { walk(*steps); });
-      doubts_.mark_changes(*steps);
+      doubt_changes(*steps);
     }
   }
 
@@ -276,7 +276,7 @@ class Rehearsal final : public Script {
       seen_.programs.emplace(key, std::exchange(lowered, Lowered(make)));
     bool is_new = false;
     // What is wrong with it is known, and any other fault may follow from the same mistake.
-    if (notes.faulty && !errors_->empty()) return;
+    if (notes.faulty && !errors_.empty()) return;
     notes.faulty = !surely([&] { is_new = lowered.follow(scope()).lowered; });
     if (notes.faulty) {
       lowered.forget();
@@ -301,7 +301,7 @@ class Rehearsal final : public Script {
   // Gives the number of nodes.
   std::int64_t inspect(const Program& program, bool launches, Notes& notes) {
     const bool shaky = doubts_.shape(program.symbols);
-    if (errors_->empty()) temps_.add(program);
+    if (errors_.empty()) temps_.add(program);
     std::int64_t count = 0;
     for (const Program::Entry& entry : program.graphs) {
       for_each_node_in(entry.graph, [&](const Node& node) {
@@ -369,7 +369,8 @@ class Rehearsal final : public Script {
     });
   }
 
-  Errors* errors_;
+  Errors& errors_;
+  Errors possible_errors_{SIZE_MAX};
   Doubts doubts_;
   std::shared_ptr<FileUses> files_;
   TempUses temps_;
@@ -382,6 +383,7 @@ class Rehearsal final : public Script {
   std::int64_t spent_ = 0;
   bool in_loop_ = false;
   bool may_not_run_ = false;
+  bool has_guessed_ = false;  // at a param, a shape, a counter, or whether a buffer has memory
   bool only_unseen_ = false;  // graphs and nodes that have been followed before are passed over
   bool has_seen_all_ = true;  // of the programs that the run may launch
 };

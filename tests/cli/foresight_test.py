@@ -37,9 +37,26 @@ class Foresight(ProgramTest):
                      "{set: {k: count}}, {if: k == 3, then: [{resize: z, shape: 4}]}, {copy: z, to: x}",
                      "{resize: z, shape: 20 * count}, {compute: 'x[0] = max(z[:size(z) // 50])'}",
                      "{resize: z, shape: count + 1}, {save: [x, z], to: columns.csv}",
+                     "{if: count > 5, then: [{set: {k: k / 2}}]}, {compute: count >>= k}",
+                     "{if: count > 5, then: [{alloc: z, shape: [2, 2]}]}, {resize: z, shape: 8}",
+                     "{repeat: 6000, as: i, do: [compute: x += 1, {if: i == 5999, then: [free: x]}]}",
                      "{set: {k: count}}, {save: x, to: 'a{k}.npy'}, {load: x, from: a3.npy}"]:
             with self.subTest(text=text):
                 self.assertNotIn("warning", self.run_graph(f"{HEAD}run: [{text}]").stderr)
+
+    def test_a_step_that_a_guessed_value_guards_fails_no_file(self):
+        for text in ["{repeat: 9, as: i, do: [{if: k < 2, then: [compute: 'x[i] = 1', set: {k: count}]}]}",
+                     "{clear: z}, {repeat: count, as: i, do: [{if: i, then: [print: '{z[0]}']}, {resize: z, shape: 2}]}",
+                     "{free: z}, {set: {k: count}}, {if: k == 0, then: [compute: z += 1]}",
+                     "{clear: z}, {repeat: count - 3, do: [compute: x += max(z)]}",
+                     "{repeat: 6000, as: i, do: [{if: count > 5, then: [compute: 'x[i // 5999 * i] = 1']}]}"]:
+            with self.subTest(text=text):
+                said = self.run_graph(f"{HEAD}run: [{text}]").stderr
+                self.assertEqual(said.count("if this runs, it will fail"), 1, said)
+
+    def test_a_fault_in_any_branch_fails_the_file_while_nothing_is_guessed(self):
+        for before in "", "{repeat: 6000, as: i, do: [compute: x += i]}, ":
+            self.check(f"run: [{before}{{if: count > 5, then: [compute: x = y]}}]", status=2)
 
     def test_files_are_looked_at_though_a_shape_is_in_doubt(self):
         self.run_graph(HEAD + "nodes: []", "--save", "all.npz")
