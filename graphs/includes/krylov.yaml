@@ -19,7 +19,7 @@ graphs:
       q: {like: x}
       rr: {like: krylov_square(x)}
       rz: {like: rr}
-      goal: {like: rr}
+      goal: {like: rr * finfo(x.dtype).eps}  # x must hold floats
     nodes:
       - call: apply(x, q)
       - compute: |
@@ -57,7 +57,7 @@ graphs:
       rho: {like: x, shape: []}
       alpha: {like: rho}
       rr: {like: krylov_square(x)}
-      goal: {like: rr}
+      goal: {like: rr * finfo(x.dtype).eps}  # x must hold floats
     nodes:
       - call: apply(x, v)
       - compute: |

@@ -65,11 +65,13 @@ class Failures {
   std::function<bool()> should_stop;
   // Whether it has said so. Only that thread may call this.
   bool is_interrupted() { return should_stop && ask(); }
+  // The same without asking, for any thread.
+  bool was_interrupted() const { return interrupted_; }
 
  private:
   bool ask();
 
-  bool interrupted_ = false;
+  std::atomic<bool> interrupted_ = false;
   std::chrono::steady_clock::time_point next_question_{};
   std::mutex mutex_;
   std::optional<Error> host_error_;

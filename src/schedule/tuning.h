@@ -196,6 +196,8 @@ inline constexpr std::int64_t kHostRowsTogether = 4;
 inline constexpr std::int64_t kFewestHostColumnsTogether = 1024;
 // A column reduction of more ops than this is bound by its arithmetic, and gains nothing from several rows at once.
 inline constexpr std::size_t kLongestHostColumnFormula = 20;
+// Work on more points than this takes so long that a thread to watch for Ctrl-C meanwhile adds little.
+inline constexpr std::int64_t kMostUnwatchedHostPoints = 1 << 25;
 // From this size on, a buffer asks for huge pages, which spare a pass over it most of its misses in the page tables.
 inline constexpr std::int64_t kLeastHugePagedBytes = 4 << 20;
 // Less work than this is not worth handing to another thread.

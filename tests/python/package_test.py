@@ -227,6 +227,25 @@ class InTheProcess(ProgramTest):
         program.launch("add")
         self.assertEqual(program["y"].numpy(), 1)
 
+    def test_ctrl_c_drops_the_rest_of_a_graph_that_has_no_loop(self):
+        steps = ", ".join(["{compute: x = cumsum(x) * 0}, {compute: y = cumsum(y) * 0 + x}"] * 500)
+        program = loads(f"""
+            buffers: {{x: {{shape: 1e6}}, y: {{like: x}}, begun: {{}}, ended: {{}}, beside: {{}}}}
+            nodes: [compute: beside = 1, compute: begun = 1, compute: x += begun, {steps}, compute: ended = 1 + max(y)]
+            """, mode="graph")
+        self.addCleanup(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.default_int_handler))
+        begun = np.from_dlpack(program["begun"])
+
+        def press_once_it_has_begun():
+            while not begun:
+                time.sleep(0.001)
+            os.kill(os.getpid(), signal.SIGINT)
+
+        with self.assertRaises(KeyboardInterrupt):
+            threading.Thread(target=press_once_it_has_begun, daemon=True).start()
+            program.launch("main")
+        self.assertEqual(program["ended"].numpy(), 0)
+
     def python(self, *arguments):
         return subprocess.run([sys.executable, *arguments], env=ENVIRONMENT, capture_output=True, text=True, timeout=60)
 

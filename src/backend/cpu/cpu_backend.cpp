@@ -19,6 +19,16 @@ namespace {
 
 constexpr std::chrono::milliseconds kBetweenLooks{10};
 
+// A task that is a whole loop may even run for ever, and ends only once the run has failed.
+bool may_take_long(std::span<const Step> steps) {
+  std::int64_t points = 0;
+  return std::ranges::any_of(steps, [&](const Step& step) {
+    if (step.task() == nullptr) return false;
+    for (const Loop& loop : loops_of(*step.task())) points += loop.points();
+    return step.task_as<FusedLoop>() != nullptr || points > tuning::kMostUnwatchedHostPoints;
+  });
+}
+
 class CpuMarker final : public Marker {
  public:
   bool reached() const override { return true; }
@@ -100,19 +110,17 @@ class CpuExecutable final : public Executable {
     });
   }
 
-  // A task that is a whole loop may run for ever, and ends only once the run has failed. So another thread runs it,
-  // while this one asks whether to stop.
+  // Another thread does long work, while this one asks whether to stop.
   template <class Work>
   void interruptibly(std::span<const Step> steps, const Work& work) {
-    const auto is_loop = [](const Step& step) { return step.task_as<FusedLoop>() != nullptr; };
-    if (!backend_.failures().should_stop || std::ranges::none_of(steps, is_loop)) return work();
+    if (!backend_.failures().should_stop || !may_take_long(steps)) return work();
     std::future<void> done = std::async(std::launch::async, work);
     while (done.wait_for(kBetweenLooks) != std::future_status::ready) backend_.failures().is_interrupted();
     done.get();
   }
 
   void run_task(std::size_t id) const {
-    if (tasks_[id]) tasks_[id]();
+    if (tasks_[id] && !backend_.failures().was_interrupted()) tasks_[id]();
   }
 
   // Goes on with one of the steps that each makes ready, and hands the others to other threads.
