@@ -46,7 +46,7 @@ class Foresight(ProgramTest):
 
     def test_a_step_that_a_guessed_value_guards_fails_no_file(self):
         for text in ["{repeat: 9, as: i, do: [{if: k < 2, then: [compute: 'x[i] = 1', set: {k: count}]}]}",
-                     "{clear: z}, {repeat: count, as: i, do: [{if: i, then: [print: '{z[0]}']}, {resize: z, shape: 2}]}",
+                     "clear: z, {repeat: count, as: i, do: [{if: i, then: [print: '{z[0]}']}, {resize: z, shape: 2}]}",
                      "{free: z}, {set: {k: count}}, {if: k == 0, then: [compute: z += 1]}",
                      "{clear: z}, {repeat: count - 3, do: [compute: x += max(z)]}",
                      "{repeat: 6000, as: i, do: [{if: count > 5, then: [compute: 'x[i // 5999 * i] = 1']}]}"]:
