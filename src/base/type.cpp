@@ -1,6 +1,7 @@
 #include "base/type.h"
 
 #include <algorithm>
+#include <map>
 
 #include "base/text.h"
 
@@ -59,11 +60,16 @@ std::optional<Type> parse_type(std::string_view name) {
 }
 
 std::optional<Type> type_of_numpy_name(std::string_view name) {
-  for (const NumpySpellings& each : kNumpySpellings) {
-    const std::vector<std::string> others = split(each.other_names, ' ');
-    if (name == numpy_name_of(each.type) || std::ranges::find(others, name) != others.end()) return each.type;
-  }
-  return std::nullopt;
+  static const std::map<std::string, Type, std::less<>> kByName = [] {
+    std::map<std::string, Type, std::less<>> all;
+    for (const NumpySpellings& each : kNumpySpellings) {
+      all.emplace(numpy_name_of(each.type), each.type);
+      for (const std::string& other : split(each.other_names, ' ')) all.emplace(other, each.type);
+    }
+    return all;
+  }();
+  const auto found = kByName.find(name);
+  return found != kByName.end() ? std::optional(found->second) : std::nullopt;
 }
 
 std::optional<Type> type_of_numpy_text(std::string_view text) {

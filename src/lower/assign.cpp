@@ -227,9 +227,7 @@ void assign(Lowering& lowering, const Value& target, const Value& value) { store
 Value evaluate_for(Lowering& lowering, const Expr& formula, const Value& target) {
   const Type type = target.type();
   lowering.target_outline = target;
-  Value value = formula.kind == Expr::Kind::List
-                    ? evaluate_list(lowering, formula, type)
-                    : located(formula.where, [&] { return as_array(lowering, lowering.evaluate_any(formula), type); });
+  Value value = as_array(lowering, lowering.evaluate_any(formula), formula, type);
   warn_of_unfit_numbers(lowering, formula, value, type);
   return value;
 }

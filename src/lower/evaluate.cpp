@@ -110,10 +110,9 @@ bool passes_on_varying(const Lowering& lowering, const Expr& formula) {
 }  // namespace
 
 Value Lowering::evaluate(const Expr& formula) {
-  if (formula.kind == Expr::Kind::List) return evaluate_list(*this, formula, std::nullopt);
   Value value = evaluate_any(formula);
   if (!value.items) return value;
-  return located(formula.where, [&] { return as_array(*this, value); });
+  return as_array(*this, value, formula);
 }
 
 Value Lowering::evaluate_any(const Expr& formula) {

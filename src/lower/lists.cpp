@@ -185,8 +185,9 @@ Value as_array(Lowering& lowering, const Value& value, std::optional<Type> type)
   return to_array(lowering, value, nullptr, type);
 }
 
-Value evaluate_list(Lowering& lowering, const Expr& list, std::optional<Type> type) {
-  return located(list.where, [&] { return to_array(lowering, lowering.evaluate_any(list), &list, type); });
+Value as_array(Lowering& lowering, const Value& value, const Expr& formula, std::optional<Type> type) {
+  const Expr* written = formula.kind == Expr::Kind::List ? &formula : nullptr;
+  return located(formula.where, [&] { return to_array(lowering, value, written, type); });
 }
 
 Value evaluate_stored(Lowering& lowering, const Expr& formula) {

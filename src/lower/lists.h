@@ -31,7 +31,8 @@ std::vector<Value> items_of(const Value& value);
 
 // A nested tuple as one array of `type`, or else of its items' common type. An array is given back as it is.
 Value as_array(Lowering& lowering, const Value& value, std::optional<Type> type = {});
-Value evaluate_list(Lowering& lowering, const Expr& list, std::optional<Type> type);
+// The same for the value of `formula`, at which any error is put.
+Value as_array(Lowering& lowering, const Value& value, const Expr& formula, std::optional<Type> type = {});
 // What a formula gives to a local or to a pair of brackets. A written list of single values is an array there.
 Value evaluate_stored(Lowering& lowering, const Expr& formula);
 

@@ -103,6 +103,14 @@ class Lowering {
   std::map<std::size_t, std::shared_ptr<const Recipe>> param_recipes_;
 };
 
+// Gives what `use` makes of a Lowering that belongs to no graph. Its tasks and scratch are dropped.
+template <class Use>
+auto with_lowering(const FileScope& scope, Registry& registry, const Use& use) {
+  SymbolTable symbols{scope.buffers};
+  Lowering lowering(scope, registry, symbols);
+  return use(lowering);
+}
+
 // Of a value that is a view. A complex one gives its parts, along a last axis of 2.
 View view_of(const Value& value, const Buffers& buffers);
 

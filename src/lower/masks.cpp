@@ -14,8 +14,11 @@ using Kind = Expr::Kind;
 
 bool is_mask(Lowering& lowering, const Expr& item) {
   if (item.kind == Kind::Number || !is_index_value(lowering, item)) return false;
-  const Value index = lowering.without_computing([&] { return lowering.evaluate_any(item); });
-  return !is_tuple_of_indices(index) && lowering.outline(item).type() == Type::Bool;
+  const Value index = lowering.without_computing([&] {
+    const Value given = lowering.evaluate_any(item);
+    return is_tuple_of_indices(given) ? given : as_array(lowering, given, item);
+  });
+  return !index.items && index.type() == Type::Bool;
 }
 
 }  // namespace

@@ -82,13 +82,13 @@ bool Doubts::shape(const SymbolTable& symbols) const {
 bool Doubts::is_unknown(const Expr& formula) const {
   if (formula.kind == Expr::Kind::List || is_range(formula, scope_))
     return std::ranges::any_of(formula.args, [&](const Expr& item) { return is_unknown(item); });
-  SymbolTable symbols{scope_.buffers};
-  Lowering lowering(scope_, registry_, symbols);
-  try {
-    if (!lowering.text(formula) && !is_known(lowering.evaluate_any(formula))) return true;
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the step that has the formula reports it
-  }
-  return reach(symbols);
+  return with_lowering(scope_, registry_, [&](Lowering& lowering) {
+    try {
+      if (!lowering.text(formula) && !is_known(lowering.evaluate_any(formula))) return true;
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the step that has the formula reports it
+    }
+    return reach(lowering.symbols);
+  });
 }
 
 bool Doubts::attempt(Errors& errors, const std::function<void()>& work) {

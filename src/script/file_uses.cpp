@@ -80,7 +80,7 @@ class FileUses::Finder {
       later_passes_.push_back(use);
       use.paths.resize(1);
     }
-    if (!use.paths.empty()) uses_.add(std::move(use));
+    uses_.add(std::move(use));
   }
 
   FileUses& uses_;

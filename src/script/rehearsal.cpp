@@ -80,13 +80,6 @@ class Rehearsal final : public Script {
   Errors& errors_here() { return may_not_run_ && has_guessed_ ? possible_errors_ : errors_; }
   bool surely(const std::function<void()>& work) { return doubts_.attempt(errors_here(), work); }
 
-  template <class Use>
-  auto with_lowering(const Use& use) {
-    SymbolTable symbols{scope().buffers};
-    Lowering lowering(scope(), definitions().registry, symbols);
-    return use(lowering);
-  }
-
   void step(const NodeSpec& node) override {
     const auto* repeat = std::get_if<spec::Repeat>(&node.what);
     if (const auto* change = std::get_if<spec::Set>(&node.what)) {

@@ -28,13 +28,6 @@ Value part_of(const Value& value, const Box& box) {
 
 }  // namespace
 
-template <class Use>
-auto Script::with_lowering(const Use& use) {
-  SymbolTable symbols{scope_.buffers};
-  Lowering lowering(scope_, definitions_.registry, symbols);
-  return use(lowering);
-}
-
 std::optional<Number> Script::known_number(const Expr& formula, std::string_view what) {
   const Value value = with_lowering([&](Lowering& lowering) { return lowering.evaluate(formula); });
   if (count_of(value.shape) != 1) fail(formula.where, "{} needs a single value, not {}", what, describe(value));

@@ -48,6 +48,10 @@ class Script {
 
   // Nothing if it reads buffers. Throws unless it has a single value.
   std::optional<Number> known_number(const Expr& formula, std::string_view what);
+  template <class Use>
+  auto with_lowering(const Use& use) {
+    return mudarun::with_lowering(scope_, definitions_.registry, use);
+  }
 
  private:
   Number number(const Expr& formula, std::string_view what);
@@ -56,8 +60,6 @@ class Script {
   Shape extents(const Expr& formula);
   void swap(const NodeSpec& node, const spec::Swap& swap);
   void change_lifetime(const NodeSpec& node, const spec::Lifetime& change);
-  template <class Use>
-  auto with_lowering(const Use& use);
 
   Definitions& definitions_;
   FileScope scope_;

@@ -19,14 +19,15 @@ namespace {
 
 constexpr std::chrono::milliseconds kBetweenLooks{10};
 
-// A task that is a whole loop may even run for ever, and ends only once the run has failed.
+// Whether the steps cover many points, or one of them is a whole loop, which may run until the run has failed.
 bool may_take_long(std::span<const Step> steps) {
   std::int64_t points = 0;
-  return std::ranges::any_of(steps, [&](const Step& step) {
-    if (step.task() == nullptr) return false;
+  for (const Step& step : steps) {
+    if (step.task() == nullptr) continue;
     for (const Loop& loop : loops_of(*step.task())) points += loop.points();
-    return step.task_as<FusedLoop>() != nullptr || points > tuning::kMostUnwatchedHostPoints;
-  });
+    if (step.task_as<FusedLoop>() != nullptr || points > tuning::kMostUnwatchedHostPoints) return true;
+  }
+  return false;
 }
 
 class CpuMarker final : public Marker {

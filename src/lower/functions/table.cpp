@@ -149,7 +149,10 @@ const std::vector<Family>& function_families() {
 
 bool is_built_in(const std::string& name) { return functions().contains(name); }
 
-Traits traits_of(const std::string& name) { return is_built_in(name) ? functions().at(name)->traits : Traits{}; }
+Traits traits_of(const std::string& name) {
+  const auto found = functions().find(name);
+  return found != functions().end() ? found->second->traits : Traits{};
+}
 
 bool is_call(const Expr& formula) {
   return formula.kind == Expr::Kind::Call || formula.kind == Expr::Kind::Method ||
