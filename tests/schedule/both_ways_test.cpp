@@ -11,15 +11,12 @@
 #include "support/emulated_gpu.h"
 #include "support/gpu.h"
 #include "support/run_text.h"
-#include "support/seeds.h"
+#include "support/tiny_gpu.h"
 
 using namespace mudarun;
 using namespace mudarun::test;
 
 namespace {
-
-// For so small a GPU, a matrix of a megabyte is large enough to be reduced both ways in one pass.
-constexpr Machine kTinyGpu{.multiprocessors = 1};
 
 // Their values are small whole numbers, so the order of a sum does not matter.
 constexpr std::array kBothWays = {
@@ -55,18 +52,6 @@ std::string random_file(std::int64_t seed) {
   const auto columns = static_cast<std::int64_t>(34 + random() % most) / 2 * 2 + seed % 2;
   const auto rows = static_cast<std::int64_t>(140'000 + random() % 60'000) / columns;
   return file_of(type, rows, columns, kBothWays[seed % std::ssize(kBothWays)], 1 + static_cast<int>(random() % 2));
-}
-
-void compare_with_serial(Backend& backend, std::int64_t usual_seeds) {
-  const Range range = seeds(usual_seeds);
-  for (std::int64_t seed = range.low; seed < range.high; ++seed) {
-    const std::string yaml = random_file(seed);
-    INFO("seed ", seed, ":\n", yaml);
-    Machine machine = backend.machine();
-    machine.multiprocessors = kTinyGpu.multiprocessors;
-    CHECK(first_difference(run_text(yaml, *make_cpu_backend(), Mode::Stream),
-                           run_model(*model_of(yaml, machine), backend, Mode::Optimized)) == "");
-  }
 }
 
 // The loops that read the matrix.
@@ -111,7 +96,7 @@ TEST_CASE("passes_that_reduce_into_one_result_keep_their_runs_apart") {
 }
 
 TEST_CASE("random_files_that_reduce_both_ways_end_as_they_do_serially") {
-  compare_with_serial(*make_cpu_backend(), 36);
+  compare_as_on_tiny_gpu(*make_cpu_backend(), random_file, 36);
   int joined = 0;
   for (std::int64_t seed = 0; seed < 18; ++seed) {
     const auto is_joined = [](const Loop& loop) { return loop.run() > 1 && loop.has_reduce_ops(); };
@@ -123,17 +108,17 @@ TEST_CASE("random_files_that_reduce_both_ways_end_as_they_do_serially") {
 TEST_CASE("compiled_loops_reduce_both_ways_as_the_evaluator_does" * doctest::test_suite("slow")) {
   CpuBackend backend(shared_compiler(), {.least_work = 0, .work_of_text = 0, .most_timed_texts = INT64_MAX});
   backend.compiled()->expect_many_runs();
-  compare_with_serial(backend, 9);
+  compare_as_on_tiny_gpu(backend, random_file, 9);
   REQUIRE(backend.compiled()->expect_many_runs());
-  compare_with_serial(backend, 9);
+  compare_as_on_tiny_gpu(backend, random_file, 9);
 }
 
 TEST_CASE("generated_kernels_reduce_both_ways_on_the_host" * doctest::test_suite("slow")) {
-  compare_with_serial(*make_emulated_gpu(), 5);
+  compare_as_on_tiny_gpu(*make_emulated_gpu(), random_file, 5);
 }
 
 TEST_CASE("random_files_that_reduce_both_ways_end_on_the_gpu_as_they_do_serially" * doctest::test_suite("gpu")) {
   require_gpu();
   Compiler compiler(find_gpu(0).machine->architecture);
-  compare_with_serial(*make_cuda_backend(0, compiler), 54);
+  compare_as_on_tiny_gpu(*make_cuda_backend(0, compiler), random_file, 54);
 }

@@ -12,7 +12,7 @@
 #include "support/gpu.h"
 #include "support/kernels_of.h"
 #include "support/run_text.h"
-#include "support/seeds.h"
+#include "support/tiny_gpu.h"
 
 using namespace mudarun;
 using namespace mudarun::test;
@@ -51,21 +51,6 @@ std::string file_for_clusters(std::int64_t seed) {
   return file_of_rows(type, rows, columns, statements);
 }
 
-// For so small a GPU, a few rows are enough to be reduced both ways.
-constexpr Machine kOneMultiprocessor{.multiprocessors = 1};
-
-void compare_clusters_with_serial(Backend& backend, std::int64_t usual_seeds) {
-  const Range range = seeds(usual_seeds);
-  for (std::int64_t seed = range.low; seed < range.high; ++seed) {
-    const std::string yaml = file_for_clusters(seed);
-    INFO("seed ", seed, ":\n", yaml);
-    Machine machine = backend.machine();
-    machine.multiprocessors = kOneMultiprocessor.multiprocessors;
-    CHECK(first_difference(run_text(yaml, *make_cpu_backend(), Mode::Stream),
-                           run_model(*model_of(yaml, machine), backend, Mode::Optimized)) == "");
-  }
-}
-
 // The blocks in a cluster, for each kernel.
 std::vector<std::int64_t> clusters_in(const std::string& yaml, const Machine& machine = {}) {
   const auto plan = plan_of(yaml, Mode::Optimized, machine);
@@ -95,17 +80,17 @@ TEST_CASE("the_random_files_use_clusters_only_on_a_gpu_that_has_them") {
   for (std::int64_t seed = 0; seed < 18; ++seed) {
     const std::string yaml = file_for_clusters(seed);
     INFO(yaml);
-    CHECK(std::ranges::max(clusters_in(yaml, kOneMultiprocessor)) > 1);
+    CHECK(std::ranges::max(clusters_in(yaml, kTinyGpu)) > 1);
     CHECK(std::ranges::max(clusters_in(yaml, {.architecture = 86, .multiprocessors = 1})) == 1);
   }
 }
 
 TEST_CASE("generated_clusters_run_on_the_host_end_as_the_serial_run_does" * doctest::test_suite("slow")) {
-  compare_clusters_with_serial(*make_emulated_gpu(), 4);
+  compare_as_on_tiny_gpu(*make_emulated_gpu(), file_for_clusters, 4);
 }
 
 TEST_CASE("clusters_end_on_the_gpu_as_the_serial_run_does" * doctest::test_suite("gpu")) {
   require_gpu();
   Compiler compiler(find_gpu(0).machine->architecture);
-  compare_clusters_with_serial(*make_cuda_backend(0, compiler), 24);
+  compare_as_on_tiny_gpu(*make_cuda_backend(0, compiler), file_for_clusters, 24);
 }
