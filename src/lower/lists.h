@@ -8,7 +8,8 @@
 
 // A tuple holds any values: a shape, or a function's several results. A list is a tuple that is written out or is a
 // param's, and that operators and brackets take for an array. Only Lowering::evaluate_any gives either;
-// Lowering::evaluate makes an array of it.
+// Lowering::evaluate makes an array of it. Value::written_in tells (a, b) from [a, b], which differ only as an index,
+// and stays on the array that a local makes of either.
 namespace mudarun {
 
 Value tuple_value(std::vector<Value> items);

@@ -63,7 +63,8 @@ inline constexpr std::int64_t kLongestKeptRow = kMostKeptBytesPerBlock / 4;
 inline constexpr std::int64_t kMostKeptBytesOfLoneBlock = 32 << 10;
 // Longer rows are fused with their reductions only if there are enough of them to fill the machine.
 inline constexpr std::int64_t kFewestLongRows = 400;
-inline constexpr std::int64_t kLongRowThreads = 4096;  // for each multiprocessor
+// Rows that a cluster walks without keeping them get this many threads for each multiprocessor.
+inline constexpr std::int64_t kLongRowThreads = 4096;
 // A walk that is not kept has this many loads of each array in flight in each thread.
 inline constexpr std::int64_t kWalkUnroll = 8;
 // A thread's copies of a formula stop at this size, beyond which compiling takes longer than it saves.

@@ -101,7 +101,6 @@ bool Doubts::attempt(Errors& errors, const std::function<void()>& work) {
   }
 }
 
-// Large ones lie beyond any bound. The initial ones undo a change of type or rank in a branch that may not run.
 void Doubts::put_in(StandIns which) {
   for (const std::size_t id : params_) {
     Param& param = scope_.params[id];

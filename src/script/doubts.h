@@ -26,6 +26,7 @@ class Doubts {
 
   // Whether what was lowered with this table mentions anything in doubt.
   bool reach(const SymbolTable& symbols) const;
+  // Whether any of these params is in doubt.
   bool reach(const std::vector<std::size_t>& params) const;
   // Whether more than the values of its arguments may differ in the run.
   bool shape(const SymbolTable& symbols) const;
@@ -38,8 +39,11 @@ class Doubts {
   bool attempt(Errors& errors, const std::function<void()>& work);
 
  private:
+  // Large values lie beyond any bound. The file's initial ones undo a change of type or rank in a branch that may not
+  // run.
   enum class StandIns : std::uint8_t { Small, Large, Initial };
 
+  // Gives each param and shape in doubt another value in the scope.
   void put_in(StandIns which);
   // Those of the errors that `work` has thrown which it throws with other stand-ins too, word for word.
   std::vector<Error> certain_of(const Error& thrown, const std::function<void()>& work);

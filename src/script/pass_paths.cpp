@@ -9,6 +9,7 @@
 namespace mudarun {
 namespace {
 
+// Of the passes of a graph's loops, so many have their paths worked out.
 constexpr std::size_t kMostPaths = 1000;
 
 // Goes through the passes, and folds each value in a path to a constant.

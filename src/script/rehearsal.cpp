@@ -76,7 +76,8 @@ class Rehearsal final : public Script {
 
   void spend(std::int64_t effort) { spent_ += in_loop_ ? effort : 0; }
 
-  // A step that may never run can be guarded by the very thing that has been guessed, so it fails no file.
+  // Where the errors of the step in hand go. After a guess, those of a step that may never run are only warnings: its
+  // condition may rule out the very value that was guessed.
   Errors& errors_here() { return may_not_run_ && has_guessed_ ? possible_errors_ : errors_; }
   bool surely(const std::function<void()>& work) { return doubts_.attempt(errors_here(), work); }
 
