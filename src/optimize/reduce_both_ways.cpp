@@ -1,7 +1,6 @@
 #include "optimize/reduce_both_ways.h"
 
 #include <algorithm>
-#include <bit>
 #include <utility>
 
 #include "ir/rewriter.h"
@@ -68,8 +67,7 @@ class ColumnTurner {
     if (reduce == nullptr || item.loop()->can_fail() || size_bytes(reduce->type) < 4) return 0;
     const std::int64_t columns = item.loop()->domain[0];
     const std::int64_t rows = reduce->window[0].size();
-    const auto row_bytes =
-        static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(columns * size_bytes(reduce->type))));
+    const auto row_bytes = power_of_two_above(columns * size_bytes(reduce->type));
     if (row_bytes > kRunBytes * machine_.largest_cluster || std::min(rows, columns) <= kLongestShortAxis ||
         !walks_columns(*item.loop(), buffers_))
       return 0;

@@ -25,7 +25,7 @@ std::int64_t group_for(const Loop& loop) {
   // A group without a point of its own repeats the last one, which must not fail the run.
   if (loop.can_fail()) return 1;
   const std::int64_t most = std::clamp<std::int64_t>(std::min(kMostThreads / loop.points(), longest / 2), 1, kWarp);
-  return static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(most)));
+  return power_of_two_below(most);
 }
 
 // How often one point evaluates the op.

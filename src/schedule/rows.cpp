@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <bit>
 #include <map>
 #include <numeric>
 #include <utility>
@@ -14,10 +13,6 @@ namespace mudarun {
 namespace {
 
 using namespace tuning;
-
-std::int64_t power_of_two_above(std::int64_t count) {
-  return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(count)));
-}
 
 // The loads of the loop's outermost Reduce ops that differ from row to row: those that the memory must stream.
 struct Streams {

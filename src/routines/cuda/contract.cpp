@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <bit>
 #include <cstdlib>
 
 #include "routines/contraction.h"
@@ -72,8 +71,7 @@ Routine::Enqueue by_tiles(const Routine::Operands& operands, const Routine::Numb
   // 128 threads each take 8 rows, and 8 columns where there are enough and they fit in the registers.
   constexpr std::int64_t kThreads = 128;
   constexpr std::int64_t kRows = 8;
-  const auto tile_columns = static_cast<std::int64_t>(
-      std::clamp<std::uint64_t>(std::bit_ceil(static_cast<std::uint64_t>(extent_of(layout.columns))), 16, 64));
+  const auto tile_columns = std::clamp<std::int64_t>(power_of_two_above(extent_of(layout.columns)), 16, 64);
   const std::int64_t columns = tile_columns > 16 && size_bytes(type) == 4 ? 8 : 4;
   const std::int64_t tile_rows = kThreads * columns / tile_columns * kRows;
   const int bits = needs_64_bits(layout) ? 64 : 32;

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <array>
-#include <bit>
 
 #include "routines/cuda/own_kernel.h"
 #include "routines/cuda/primitives.h"
@@ -27,7 +26,7 @@ Routine::Enqueue sort_lines(const ArrayRef& keys, const ArrayRef& out, bool orde
   const std::int64_t item_bytes = size_bytes(keys.type) + (orders ? 4 : 0);
   // A tile takes at most 48 KiB of shared memory.
   const std::int64_t items = item_bytes > 8 ? 8 : 16;
-  const auto padded = static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(length)));
+  const auto padded = power_of_two_above(length);
   const std::int64_t threads = item_bytes == 4 && padded == 512 * items ? 512 : 256;
   const std::int64_t tile = threads * items;
   const std::int64_t run = std::min(padded, tile);
