@@ -89,7 +89,7 @@ GeneratedKernel KernelWriter::finish(const Geometry& geometry, int blocks_per_mu
 
 GeneratedKernel generate_kernel(const FusedLoop& fused, const Buffers& buffers, const Machine& machine, bool early) {
   KernelWriter kernel(buffers, early);
-  if (marches(fused)) return write_kernel(schedule_march(fused, machine), std::move(kernel));
+  if (marches(fused)) return write_kernel(schedule_march(fused, buffers, machine), std::move(kernel));
   return write_kernel(schedule_resident(fused, buffers), fused, std::move(kernel));
 }
 

@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <utility>
+
 #include "base/text.h"
 #include "codegen/kernel_writer.h"
 #include "schedule/march.h"
@@ -5,9 +8,21 @@
 namespace mudarun {
 namespace {
 
+// Stores are written together, and so packed, until one may overwrite another.
+std::vector<std::string> store_statements(const Loop& loop, OpWriter& ops) {
+  std::vector<std::string> statements;
+  auto first = loop.stores.begin();
+  for (auto store = first; store != loop.stores.end(); ++store) {
+    if (std::any_of(first, store, [&](const Store& earlier) { return may_meet(loop, earlier, *store); }))
+      statements.push_back(ops.stores({std::exchange(first, store), store}));
+  }
+  statements.push_back(ops.stores({first, loop.stores.end()}));
+  return statements;
+}
+
 void write_stretch(const MarchSchedule::Stretch& stretch, KernelWriter& kernel) {
   Builder builder(stretch.loop);
-  OpWriter ops(kernel, builder);
+  OpWriter ops(kernel, builder, true);
   kernel.line("{{");
   std::vector<std::string> registers;
   for (const MarchSchedule::Carry& carry : stretch.carries) {
@@ -26,8 +41,7 @@ void write_stretch(const MarchSchedule::Stretch& stretch, KernelWriter& kernel) 
     if (stretch.strides > 1 && builder[carry.next].kind == Op::Kind::Load) ops(carry.next);
   }
   ops.write_all([](const Op& op) { return op.can_fail() && !op.is_inner(); });
-  std::vector<std::string> effects;
-  for (const Store& store : stretch.loop.stores) effects.push_back(ops.stores({&store, 1}));
+  std::vector<std::string> effects = store_statements(stretch.loop, ops);
   for (std::size_t at = 0; at < registers.size() && stretch.strides > 1; ++at)
     effects.push_back(fmt::format("{} = {};", registers[at], ops(stretch.carries[at].next)));
   kernel.line("{}\n}}\n}}", join(effects, "\n"));

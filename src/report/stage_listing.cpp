@@ -29,7 +29,7 @@ std::string schedule_of(const Task& task, const LaunchPlan& plan) {
   if (const auto* compute = std::get_if<Compute>(&task))
     return describe(schedule_loop(*compute, plan.buffers, plan.machine));
   if (const auto* fused = std::get_if<FusedLoop>(&task))
-    return marches(*fused) ? describe(schedule_march(*fused, plan.machine))
+    return marches(*fused) ? describe(schedule_march(*fused, plan.buffers, plan.machine))
                            : describe(schedule_resident(*fused, plan.buffers));
   return describe(schedule_sweep(*std::get<Stencils>(task).sweep, plan.buffers, plan.machine).value());
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "ir/collapse.h"
 #include "ir/columns.h"
 #include "ir/cost.h"
 #include "schedule/loop_schedule.h"
@@ -48,7 +49,20 @@ std::int64_t moving_bytes(const Loop& loop) {
   return bytes;
 }
 
-std::int64_t passes_in_a_stride(const FusedLoop& fused, const Machine& machine) {
+// How many passes load one pack of neighbouring elements between them.
+std::int64_t pack_of_passes(const Loop& pass, const Buffers& buffers) {
+  std::int64_t pack = 1;
+  for (const Op& op : pass.ops) {
+    if (op.kind != Op::Kind::Load) continue;
+    for (const auto& [term, step] : address_of(pass.ops, op.args, buffers[op.buffer]).terms) {
+      if (pass.ops[term].kind == Op::Kind::Counter && std::abs(step) == 1)
+        pack = std::max(pack, tuning::kPackBytes / size_bytes(op.type));
+    }
+  }
+  return pack;
+}
+
+std::int64_t passes_in_a_stride(const FusedLoop& fused, const Buffers& buffers, const Machine& machine) {
   const Loop& pass = fused.stages->front();
   // What one pass loads anew, as against taking it from the pass before.
   const std::int64_t fresh =
@@ -58,11 +72,13 @@ std::int64_t passes_in_a_stride(const FusedLoop& fused, const Machine& machine) 
       waits ? std::min(tuning::kMarchAheadBytes / fresh, tuning::kMostMarchStride) : tuning::kWideMarchStride;
   const auto fitting = static_cast<std::int64_t>(tuning::kMostMarchCode / (code_size(pass) + 1));
   const std::int64_t most = std::clamp<std::int64_t>(std::min(wanted, fitting), 1, fused.count);
+  // Where passes run along memory, each stride starts at the same place in a pack.
+  const std::int64_t pack = std::min(pack_of_passes(pass, buffers), power_of_two_below(most));
   // A stride that divides the loop needs no second copy of the code for the passes that are left.
   for (std::int64_t passes = most; 3 * passes >= 2 * most; --passes) {
-    if (fused.count % passes == 0) return passes;
+    if (fused.count % passes == 0 && passes % pack == 0) return passes;
   }
-  return most;
+  return round_down(most, pack);
 }
 
 class StretchMaker {
@@ -122,13 +138,13 @@ bool marches(const FusedLoop& fused) {
          extent_of_work(fused.stages->front()) <= fused.stages->front().points() * tuning::kLongestShortAxis;
 }
 
-MarchSchedule schedule_march(const FusedLoop& fused, const Machine& machine) {
+MarchSchedule schedule_march(const FusedLoop& fused, const Buffers& buffers, const Machine& machine) {
   MarchSchedule schedule;
   const auto add_stretch = [&](std::int64_t first, std::int64_t passes, std::int64_t strides) {
     schedule.stretches.push_back(
         StretchMaker(stride_of(fused, first, passes, strides), fused.repeat, strides).make(passes));
   };
-  const std::int64_t passes = passes_in_a_stride(fused, machine);
+  const std::int64_t passes = passes_in_a_stride(fused, buffers, machine);
   add_stretch(0, passes, fused.count / passes);
   if (const std::int64_t left = fused.count % passes; left > 0) add_stretch(fused.count - left, left, 1);
   // Small blocks spread few columns over all multiprocessors.

@@ -31,7 +31,7 @@ struct MarchSchedule {
 // Whether a FusedLoop is a march. Any other is resident.
 bool marches(const FusedLoop& fused);
 
-MarchSchedule schedule_march(const FusedLoop& fused, const Machine& machine);
+MarchSchedule schedule_march(const FusedLoop& fused, const Buffers& buffers, const Machine& machine);
 
 // "march: 3000 columns, …"
 std::string describe(const MarchSchedule& schedule);

@@ -35,9 +35,7 @@ TEST_CASE("random_statements_end_as_they_do_serially") {
 }
 
 TEST_CASE("random_graphs_end_on_the_gpu_as_they_do_serially_on_the_cpu" * doctest::test_suite("gpu")) {
-  require_gpu();
-  Compiler compiler(find_gpu(0).machine->architecture);
-  const std::unique_ptr<Backend> gpu = make_cuda_backend(0, compiler);
+  const std::unique_ptr<Backend> gpu = gpu_or_skip();
   const Range range = seeds(60);
   // Only large arrays get the kernels that move 16 bytes at a time.
   for (std::int64_t seed = range.low; seed < range.high; ++seed) {

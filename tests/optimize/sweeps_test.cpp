@@ -114,9 +114,7 @@ TEST_CASE("random_stencils_end_as_they_do_serially") {
 }
 
 TEST_CASE("random_stencils_end_on_the_gpu_as_they_do_serially_on_the_cpu" * doctest::test_suite("gpu")) {
-  require_gpu();
-  Compiler compiler(find_gpu(0).machine->architecture);
-  const std::unique_ptr<Backend> gpu = make_cuda_backend(0, compiler);
+  const std::unique_ptr<Backend> gpu = gpu_or_skip();
   const Range range = seeds(24);
   for (std::int64_t seed = range.low; seed < range.high; ++seed)
     compare_with_serial(*gpu, seed, seed % 2 == 1 ? 30 : 2);

@@ -118,7 +118,5 @@ TEST_CASE("generated_kernels_reduce_both_ways_on_the_host" * doctest::test_suite
 }
 
 TEST_CASE("random_files_that_reduce_both_ways_end_on_the_gpu_as_they_do_serially" * doctest::test_suite("gpu")) {
-  require_gpu();
-  Compiler compiler(find_gpu(0).machine->architecture);
-  compare_as_on_tiny_gpu(*make_cuda_backend(0, compiler), random_file, 54);
+  compare_as_on_tiny_gpu(*gpu_or_skip(), random_file, 54);
 }

@@ -90,7 +90,5 @@ TEST_CASE("generated_clusters_run_on_the_host_end_as_the_serial_run_does" * doct
 }
 
 TEST_CASE("clusters_end_on_the_gpu_as_the_serial_run_does" * doctest::test_suite("gpu")) {
-  require_gpu();
-  Compiler compiler(find_gpu(0).machine->architecture);
-  compare_as_on_tiny_gpu(*make_cuda_backend(0, compiler), file_for_clusters, 24);
+  compare_as_on_tiny_gpu(*gpu_or_skip(), file_for_clusters, 24);
 }

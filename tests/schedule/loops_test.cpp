@@ -74,9 +74,7 @@ TEST_CASE("random_loops_end_as_they_do_pass_by_pass") {
 }
 
 TEST_CASE("random_loops_end_on_the_gpu_as_they_do_pass_by_pass" * doctest::test_suite("gpu")) {
-  require_gpu();
-  Compiler compiler(find_gpu(0).machine->architecture);
-  const std::unique_ptr<Backend> gpu = make_cuda_backend(0, compiler);
+  const std::unique_ptr<Backend> gpu = gpu_or_skip();
   const Range range = seeds(kUsualSeeds);
   for (std::int64_t seed = range.low; seed < range.high; ++seed) compare_with_script(*gpu, seed);
 }
@@ -123,7 +121,7 @@ TEST_CASE("pivots_that_all_columns_share_march_first") {
 
 TEST_CASE("a_march_loads_nothing_that_the_stride_before_has_stored") {
   const auto plan = plan_of(loop_over("y[k] = x[k] + y[k - 1] / 2", 3000, 5000), Mode::Optimized);
-  const MarchSchedule schedule = schedule_march(*plan->steps.front()->task_as<FusedLoop>(), {});
+  const MarchSchedule schedule = schedule_march(*plan->steps.front()->task_as<FusedLoop>(), plan->buffers, {});
   REQUIRE(schedule.stretches.size() == 1);
   const MarchSchedule::Stretch& stretch = schedule.stretches.front();
   const auto loaded = std::count_if(stretch.carries.begin(), stretch.carries.end(), [&](const auto& carry) {

@@ -59,9 +59,7 @@ TEST_CASE("random_reductions_reach_every_schedule_of_a_loop") {
 }
 
 TEST_CASE("random_reductions_end_on_the_gpu_as_they_do_serially_on_the_cpu" * doctest::test_suite("gpu")) {
-  require_gpu();
-  Compiler compiler(find_gpu(0).machine->architecture);
-  const std::unique_ptr<Backend> gpu = make_cuda_backend(0, compiler);
+  const std::unique_ptr<Backend> gpu = gpu_or_skip();
   const Range range = seeds(100);
   for (std::int64_t seed = range.low; seed < range.high; ++seed) compare_with_serial(*gpu, seed, elements_on_gpu(seed));
 }

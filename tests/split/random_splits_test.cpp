@@ -99,7 +99,5 @@ TEST_CASE("split_files_end_with_generated_kernels_as_they_do_in_one_process" * d
 }
 
 TEST_CASE("split_files_end_on_the_gpu_as_they_do_in_one_process" * doctest::test_suite("ranks")) {
-  require_gpu();
-  Compiler compiler(find_gpu(0).machine->architecture);
-  compare_with_one_process(*make_cuda_backend(0, compiler), 25);
+  compare_with_one_process(*gpu_or_skip(), 25);
 }

@@ -1,9 +1,13 @@
 #pragma once
 
+#include <memory>
+
+#include "backend/backend.h"
+
 namespace mudarun::test {
 
-// Ends the process with status 77, which CTest reports as a skip, unless there is a GPU. Call it first in every test
-// of the suite "gpu".
-void require_gpu();
+// The first GPU. Without one it ends the process with status 77, which CTest reports as a skip, so only tests of the
+// suites "gpu" and "ranks" may call it.
+std::unique_ptr<Backend> gpu_or_skip();
 
 }  // namespace mudarun::test
