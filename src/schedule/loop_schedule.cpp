@@ -33,8 +33,8 @@ std::string describe(const LoopSchedule& schedule) {
                            rows.turns > 1 ? fmt::format("; {} rows in turn", rows.turns) : "");
       },
       [](const TiledSchedule& tiled) {
-        return fmt::format("tiled: squares of {} along axis {} and the last; {} through shared memory", tiled.side,
-                           tiled.other_axis, counted(std::ssize(tiled.staged), "load"));
+        return fmt::format("tiled: squares of {} along axis {} and the last; pack {}; {} through shared memory",
+                           tiled.side, tiled.other_axis, tiled.pack, counted(std::ssize(tiled.staged), "load"));
       });
   const Geometry& geometry = schedule.geometry;
   return fmt::format("{}; domain {}, {} of {}{}", form, format_shape(schedule.loop.domain),

@@ -48,6 +48,7 @@ struct RowsSchedule {
 struct TiledSchedule {
   std::size_t other_axis = 0;  // of the square, beside the last one
   std::int64_t side = 0;
+  std::int64_t pack = 1;  // neighbouring points that a thread takes, along either axis
   std::vector<OpId> staged{};
 };
 

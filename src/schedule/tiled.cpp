@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstdlib>
+#include <numeric>
 
 #include "ir/collapse.h"
 #include "ir/cost.h"
@@ -21,6 +22,7 @@ std::optional<LoopSchedule> schedule_tiled(const Loop& loop, const Buffers& buff
   for (std::size_t axis = last; axis-- > 0;) {
     TiledSchedule tiled{axis};
     std::int64_t bytes = 0;
+    std::int64_t narrowest = kPackBytes;
     for (OpId id = 0; id < loop.ops.size() && loop.domain[axis] >= kShortestTiledAxis; ++id) {
       const Op& op = loop.ops[id];
       if (op.kind != Op::Kind::Load) continue;
@@ -31,12 +33,21 @@ std::optional<LoopSchedule> schedule_tiled(const Loop& loop, const Buffers& buff
         continue;
       tiled.staged.push_back(id);
       bytes += size_bytes(op.type);
+      narrowest = std::min(narrowest, size_bytes(op.type));
     }
     if (tiled.staged.empty()) continue;
-    const bool large = bytes * kLargeTile * (kLargeTile + 1) <= kMostTileBytes &&
-                       code_size(loop) <= kLongestUnrolledFormula &&
-                       std::min(loop.domain[axis], loop.domain[last]) >= 4 * kLargeTile;
-    tiled.side = large ? kLargeTile : kSmallTile;
+    const auto takes = [&](std::int64_t side) {
+      return bytes * side * (side + 1) <= kMostTileBytes &&
+             std::min(loop.domain[axis], loop.domain[last]) >= 4 * side &&
+             code_size(loop) * side * side <= kLongestUnrolledFormula * kLargeTile * kLargeTile;
+    };
+    tiled.side = takes(kLargeTile) ? kLargeTile : kSmallTile;
+    // A thread moves narrow elements a word at a time.
+    const std::int64_t pack = std::gcd(std::gcd(loop.domain[axis], loop.domain[last]), ceil_div(4, narrowest));
+    for (std::int64_t each = 2; each <= pack && takes(kWarp * each); each *= 2) {
+      tiled.pack = each;
+      tiled.side = kWarp * each;
+    }
     const std::int64_t blocks = loop.points() / loop.domain[axis] / loop.domain[last] *
                                 ceil_div(loop.domain[axis], tiled.side) * ceil_div(loop.domain[last], tiled.side);
     return LoopSchedule{loop, {{blocks, 1, 1}, {kThreads, 1, 1}}, std::move(tiled)};

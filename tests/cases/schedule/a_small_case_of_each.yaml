@@ -9,6 +9,8 @@ buffers:
   long: {shape: [3, 40001], init: 1}
   square: {shape: [301, 303], init: 1}
   turned: {shape: [303, 301]}
+  bytes: {type: u8, shape: [516, 524], init: 1}
+  turned_bytes: {type: u8, shape: [524, 516]}
   columns: {shape: 303}
   tall: {type: f64, shape: [140000, 35], init: 1}
   of_tall: {type: f64, shape: 35}
@@ -19,6 +21,7 @@ buffers:
   sheet: {shape: [3000, 4000], init: 1}
   cube: {shape: [101, 103, 105], init: 1}
   history: {shape: [80, 5001], init: 1}
+  rows: {shape: [5001, 80], init: 1}
   few: {shape: 101, init: 1}
   passes: {type: i32}
 graphs:
@@ -32,11 +35,13 @@ graphs:
   both_ways: [compute: "of_tall = sum(tall, axis=1) @ tall"]
   both_ways_in_a_cluster: [compute: "of_broad = sum(broad, axis=1) @ broad"]
   tiled: [compute: turned = square.T]
+  tiled_in_words: [compute: turned_bytes = bytes.T]
   sweep_of_a_line: [{repeat: 8, do: [compute: "ring = roll(ring, 1) + roll(ring, -1)"]}]
   sweep_of_tiles: [{repeat: 8, do: [compute: "plate = roll(plate, 1, 0) + roll(plate, -1, 1)"]}]
   sweep_that_walks: [{repeat: 8, do: [compute: "sheet = roll(sheet, 1, 0) + roll(sheet, -1, 0) + roll(sheet, 1, 1) - roll(sheet, -1, 1)"]}]
   sweep_of_a_volume: [{repeat: 4, do: [compute: "cube = roll(cube, 1, 0) + roll(cube, -1, 1) + roll(cube, 1, 2)"]}]
   march: [{repeat: "range(1, 80)", as: k, do: [compute: "history[k] += history[k - 1]"]}]
+  march_along_rows: [{repeat: "range(1, 80)", as: k, do: [compute: "rows[:, k] += rows[:, k - 1]"]}]
   resident: [{repeat: 20, do: [compute: "few = roll(few, 1) + sum(few) / sum(few)"]}]
   resident_while: [{while: passes < 5, do: [compute: "few = roll(few, 1) + 1; passes += 1"]}]
 run:
@@ -50,11 +55,13 @@ run:
   - launch: both_ways
   - launch: both_ways_in_a_cluster
   - launch: tiled
+  - launch: tiled_in_words
   - launch: sweep_of_a_line
   - launch: sweep_of_tiles
   - launch: sweep_that_walks
   - launch: sweep_of_a_volume
   - launch: march
+  - launch: march_along_rows
   - launch: resident
   - launch: resident_while
 expect:
@@ -68,9 +75,11 @@ expect:
   - of_tall == 35 * 140000
   - of_broad == 20001 * 270
   - turned == 1
+  - turned_bytes == 1
   - ring == 256
   - plate == 256
   - sheet == 256
   - cube == 81
   - history == arange(1, 81)[:, None]
+  - rows == arange(1, 81)
   - few == 26
