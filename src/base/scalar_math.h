@@ -106,8 +106,14 @@ MUDARUN_MATH f32 widen(f16 h) {
 }
 
 MUDARUN_MATH bf16 to_bf16(f32 x) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  bf16 h;
+  asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(h.bits) : "f"(x));
+  return h;
+#else
   const u32 bits = bits_as<u32>(x);
   return {u16(x != x ? 0x7FC0U : (bits + 0x7FFFU + (bits >> 16U & 1U)) >> 16U)};
+#endif
 }
 
 MUDARUN_MATH f16 to_f16(f32 x) {
@@ -148,6 +154,10 @@ MUDARUN_MATH To convert(From x) {
     return to_bf16(x);
   } else if constexpr (kSame<To, bool>) {
     return x != 0;
+#ifdef __CUDACC__
+  } else if constexpr (kSame<From, f32> && kSame<To, i32>) {
+    return __float2int_rz(x);
+#endif
   } else if constexpr (kFloat<From> && !kFloat<To>) {
     constexpr u64 kTop = ~u64(0) >> (64 - 8 * sizeof(To) + (kSigned<To> ? 1 : 0));
     constexpr To kLeast = kSigned<To> ? To(~kTop) : To(0);

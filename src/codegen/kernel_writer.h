@@ -110,6 +110,7 @@ class OpWriter {
   std::string within(OpId index, Range bounds);
   std::string guard_of(const Op& load);
   std::string load(OpId id, const Op& op);
+  std::string check(const Op& op);
   std::string operand(const Op& op, std::size_t at);
   std::vector<OpId> reductions_beside(OpId first) const;
   void write_reductions(OpId first);

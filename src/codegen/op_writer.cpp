@@ -155,11 +155,23 @@ std::string OpWriter::operand(const Op& op, std::size_t at) {
   return arg.is_index() ? fmt::format("i64({})", (*this)(op.args[at])) : (*this)(op.args[at]);
 }
 
+std::string OpWriter::check(const Op& op) {
+  // An index that was only widened is checked as it was, which takes half the instructions.
+  const Op index = builder_[op.args[0]];
+  const bool widened = index.kind == Kind::Cast && is_integer(builder_[index.args[0]].type) &&
+                       size_bytes(builder_[index.args[0]].type) < size_bytes(index.type);
+  const std::string written = operand(widened ? index : op, 0);
+  const std::int64_t high = op.window[0].high;
+  const std::string extent = kernel_.constant(Scalar::of(high).to(fits_int(high) ? Type::I32 : Type::I64));
+  const std::string failure = kernel_.failure();
+  return fmt::format("checked({}, {}, {}, {})", written, extent, failure, kernel_.size(op.number, false));
+}
+
 std::string OpWriter::expression(OpId id, const Op& op) {
   std::vector<std::string> args;
   const bool on_indices = op.kind == Kind::Quotient || op.kind == Kind::Remainder || op.kind == Kind::Clamp;
-  const bool on_values = op.kind == Kind::Checked || op.kind == Kind::Apply || op.kind == Kind::Cast ||
-                         op.kind == Kind::Select || op.kind == Kind::Require;
+  const bool on_values =
+      op.kind == Kind::Apply || op.kind == Kind::Cast || op.kind == Kind::Select || op.kind == Kind::Require;
   for (std::size_t at = 0; at < op.args.size() && (on_indices || on_values); ++at)
     args.push_back(on_values ? operand(op, at) : (*this)(op.args[at]));
   const Range span = on_indices ? builder_[op.args[0]].range : Range{};
@@ -181,11 +193,7 @@ std::string OpWriter::expression(OpId id, const Op& op) {
     case Kind::Clamp:
       return fmt::format("{0} < {1} ? {1} : {0} > {2} ? {2} : {0}", args[0], shareable(op.window[0].low),
                          shareable(op.window[0].high - 1));
-    case Kind::Checked: {
-      const std::string extent = kernel_.constant(Scalar::of(op.window[0].high));
-      const std::string failure = kernel_.failure();
-      return fmt::format("checked({}, {}, {}, {})", args[0], extent, failure, kernel_.size(op.number, false));
-    }
+    case Kind::Checked: return check(op);
     case Kind::Inside: return within(op.args[0], op.window[0]);
     case Kind::Load: return load(id, op);
     case Kind::Total:

@@ -21,10 +21,12 @@ static __device__ __noinline__ void fail(Failure* failure, i64 site, i64 value) 
   __threadfence_system();
 }
 
-template <class T>
-INLINE i64 checked(T written, i64 extent, Failure* failure, i64 site) {
-  const i64 index = kSigned<T> && i64(written) < 0 ? i64(written) + extent : i64(written);
-  if (u64(index) < u64(extent)) return index;
+// It works in 32 bits if both the index and the extent have no more.
+template <class T, class Extent>
+INLINE Extent checked(T written, Extent extent, Failure* failure, i32 site) {
+  using Unsigned = decltype(wrapping(written) + wrapping(extent));
+  const Unsigned index = kSigned<T> && written < T(0) ? Unsigned(written) + extent : Unsigned(written);
+  if (index < Unsigned(extent)) return Extent(index);
   fail(failure, site, i64(written));
   return 0;
 }
@@ -87,6 +89,14 @@ enum Reducer { kSum, kMin, kMax, kProduct };
 
 template <Reducer R, class T>
 INLINE T combine(T a, T b) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  // One instruction for three. It may keep another zero or NaN than the formula would, as another order also may.
+  if constexpr (kSame<T, f32> && (R == kMin || R == kMax)) {
+    if constexpr (R == kMin) asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    if constexpr (R == kMax) asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+  }
+#endif
   return R == kSum ? op_add(a, b) : R == kMin ? op_minimum(a, b) : R == kMax ? op_maximum(a, b) : op_multiply(a, b);
 }
 

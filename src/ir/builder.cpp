@@ -18,7 +18,7 @@ std::size_t hash_of(const Op& op) {
     hash = (hash ^ static_cast<std::size_t>(value)) * 0x100000001B3U + (hash >> 29U);
   };
   mix(op.buffer);
-  mix(op.number);
+  if (op.kind != Kind::Checked) mix(op.number);
   for (const OpId arg : op.args) mix(arg);
   for (const std::int64_t factor : op.factors) mix(factor);
   return hash;
@@ -72,7 +72,11 @@ OpId Builder::intern(Op op) {
   if (op.kind == Kind::Reduce) op.axes &= ~(1U << op.number);
   const std::size_t hash = hash_of(op);
   for (auto [known, end] = by_hash_.equal_range(hash); known != end; ++known) {
-    if (loop_.ops[known->second] == op) return known->second;
+    const Op& other = loop_.ops[known->second];
+    // Of two equal checks only the first can be the one that fails, wherever the second was written.
+    const bool same_check =
+        op.kind == Kind::Checked && other.kind == op.kind && other.args == op.args && other.window == op.window;
+    if (same_check || other == op) return known->second;
   }
   loop_.ops.push_back(std::move(op));
   return by_hash_.emplace(hash, static_cast<OpId>(loop_.ops.size() - 1))->second;
