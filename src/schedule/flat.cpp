@@ -86,17 +86,17 @@ LoopSchedule schedule_flat(Loop loop, const std::optional<Geometry>& forced, con
   }
   const std::int64_t units = loop.points() / flat.pack;
   const std::int64_t threads = loop.stores.size() > kMostStoresOfLightThread ? kHeavyThreads : kThreads;
+  std::int64_t totalled = 0;
+  for (const Op& op : loop.ops) totalled = std::max(totalled, op.kind == Op::Kind::Total ? op.number : 0);
+  // Threads without a point of their own still help to add up many partial results.
+  const std::int64_t useful = totalled > kMostTotalledByWarp ? threads : round_up(units, kWarp);
   Geometry geometry;
-  geometry.block[0] = partials > 0 ? kReducingThreads
-                      : gathers    ? kPrivateThreads
-                                   : std::min(threads, round_up(units, kWarp));
+  geometry.block[0] = partials > 0 ? kReducingThreads : gathers ? kPrivateThreads : std::min(threads, useful);
   geometry = forced.value_or(geometry);
   const std::int64_t needed = ceil_div(units, volume(geometry.block) * flat.unroll);
-  const bool totals =
-      std::ranges::any_of(loop.ops, [](const Op& op) { return op.kind == Op::Kind::Total && op.number > 1; });
-  const std::int64_t most = gathers             ? private_blocks
-                            : totals && !forced ? kTotallingBlocks * machine.multiprocessors
-                                                : kMostBlocks;
+  const std::int64_t most = gathers                   ? private_blocks
+                            : totalled > 1 && !forced ? kTotallingBlocks * machine.multiprocessors
+                                                      : kMostBlocks;
   if (!forced || volume(geometry.grid) == 0) geometry.grid = {std::min(needed, most), 1, 1};
   if (partials > 0 && volume(geometry.grid) != partials) geometry.grid = {partials, 1, 1};
   // A thread with no work repeats the last unit and drops the result, unless that could fail the run.
