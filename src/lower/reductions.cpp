@@ -1,13 +1,16 @@
 #include "lower/reductions.h"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <utility>
 
 #include "base/error.h"
+#include "lower/arithmetic.h"
 #include "lower/indexing.h"
 #include "lower/shapes.h"
 #include "lower/varying.h"
+#include "schedule/tuning.h"
 
 namespace mudarun {
 namespace {
@@ -63,6 +66,44 @@ Value reduce_varying(Lowering& lowering, Reducer reducer, Value value, const Axe
 Value widened(const Value& value) {
   const Type type = value.type();
   return cast(is_float(type) ? compute_type(type) : is_unsigned(type) ? Type::U64 : Type::I64, value);
+}
+
+// The value as [before, walked, after], where the walked axes are neighbours.
+Value as_lines(const Value& value, const Axes& axes) {
+  Shape shape = {1, 1, 1};
+  std::size_t part = 0;
+  for (std::size_t axis = 0; axis < value.shape.size(); ++axis) {
+    part = axes.contains(axis) ? 1 : part == 0 ? 0 : 2;
+    shape[part] *= value.shape[axis];
+  }
+  return reshape(value, shape);
+}
+
+// Whether looking for the extreme once it is known would be a second pass over memory.
+bool outgrows_one_pass(const Value& lines, const Machine& machine) {
+  const bool are_rows = lines.shape[2] == 1;
+  const std::int64_t longest =
+      are_rows ? tuning::kLongestKeptRow * machine.largest_cluster : tuning::kLongestSearchedColumn;
+  return lines.shape[1] > longest && count_of(lines.shape) >= tuning::kFewestSearchedInPieces;
+}
+
+// Finds the extreme of each piece of a line, then the first piece that holds the best, and searches only that one.
+Value arg_extreme_by_pieces(Lowering& lowering, Reducer reducer, const Value& lines) {
+  const std::int64_t length = lines.shape[1];
+  const auto piece = power_of_two_above(std::llround(std::sqrt(length)));
+  const Shape shape = {lines.shape[0], ceil_div(length, piece), piece, lines.shape[2]};
+  // The last piece is filled up with repeats of the last element, which are never the first to match.
+  const Value pieces = reindex(lines, shape, [=](Builder& builder, const Index& at) {
+    return Index{at[0], builder.clamp(builder.flatten({at[1], at[2]}, {shape[1], piece}), {0, length}), at[3]};
+  });
+  const Axes middle = 1;
+  const Value best = arg_extreme(lowering, reducer, extreme(lowering, reducer, pieces, 2), middle);
+  const Value searched =
+      derived_value(pieces.kind, {shape[0], piece, shape[3]}, {pieces, best}, [=](Emitter& emit, const Index& at) {
+        const OpId which = emit.builder.clamp(emit.at(best, {at[0], at[2]}), {0, shape[1]});
+        return emit.at(pieces, {at[0], which, at[1], at[2]});
+      });
+  return best * weak_integer(piece) + arg_extreme(lowering, reducer, searched, middle);
 }
 
 }  // namespace
@@ -132,6 +173,12 @@ Value extreme(Lowering& lowering, Reducer reducer, const Value& value, const Axe
 Value arg_extreme(Lowering& lowering, Reducer reducer, const Value& value, const Axes& axes) {
   // Positions count through the largest pass's shape, which is each pass's own only if there is one axis.
   if (value.shape.size() > 1) require_fixed(value);
+  // Ranks would have to gather the array to search a piece of it.
+  const Machine& machine = lowering.scope.machine;
+  if (value.lengths.empty() && machine.ranks.count == 1) {
+    if (const Value lines = as_lines(value, axes); outgrows_one_pass(lines, machine))
+      return reshape(arg_extreme_by_pieces(lowering, reducer, lines), axes.without(value.shape));
+  }
   const Value best = reshape(extreme(lowering, reducer, value, axes), axes.kept(value.shape));
   const Value matches =
       apply(Operation::BitOr, apply(Operation::Equal, value, best), apply(Operation::NotEqual, value, value));

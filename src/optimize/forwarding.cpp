@@ -18,14 +18,19 @@ bool is_invertible(const Loop& loop, const Store& store) {
   return walked == loop.domain.size() && !store.accumulates && !store.mask && is_one_to_one(loop, store);
 }
 
-OpId stored_at(const Loop& loop, const Store& store, Builder& builder, const std::vector<OpId>& index) {
+std::vector<OpId> point_storing(const Loop& loop, const Store& store, Builder& builder,
+                                const std::vector<OpId>& index) {
   std::vector<OpId> point(loop.domain.size());
   for (std::size_t axis = 0; axis < index.size(); ++axis) {
     const Linear form = linear_form(loop.ops, store.index[axis]);
     for (const auto& [term, sign] : form.terms)
       point[loop.ops[term].number] = builder.affine(index[axis], sign, -sign * form.constant);
   }
-  return Rewriter(loop, builder, std::move(point))(store.value);
+  return point;
+}
+
+OpId stored_at(const Loop& loop, const Store& store, Builder& builder, const std::vector<OpId>& index) {
+  return Rewriter(loop, builder, point_storing(loop, store, builder, index))(store.value);
 }
 
 bool fills_its_box(const Loop& loop, const Store& store) {

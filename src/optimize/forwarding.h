@@ -11,6 +11,9 @@ namespace mudarun::optimizer {
 // Whether each element of the store's box comes from one point, which its index tells.
 bool is_invertible(const Loop& loop, const Store& store);
 
+// The point of the loop at which an invertible store writes `index`, in `builder`.
+std::vector<OpId> point_storing(const Loop& loop, const Store& store, Builder& builder, const std::vector<OpId>& index);
+
 // What an invertible store puts at `index`, computed again in `builder`.
 OpId stored_at(const Loop& loop, const Store& store, Builder& builder, const std::vector<OpId>& index);
 

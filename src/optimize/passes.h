@@ -14,7 +14,7 @@ void unroll_short_axes(Region& region);
 void split_temps(Region& region);
 
 // Makes a store to most of a buffer, such as u[1:-1] = ..., a store to all of it that keeps the rim as it is.
-// Only where that lets the buffer be renamed instead of copied.
+// Only where that lets the buffer be renamed instead of copied. Reductions over the same part grow with it.
 void widen_stores(Region& region);
 
 // Gives each overwrite of a whole buffer a version of its own, and turns swaps into changes of name.
@@ -42,8 +42,8 @@ void chain_stencils(Region& region, bool may_widen);
 // Gives versions memory: their own buffer's where they can have it, or else a spare. Undoes rename_versions.
 void assign_storage(Region& region, Spares& spares);
 
-// Gives a thread all the fields of a record, where a loop reads `records.T`. That changes the loop's domain, so it
-// comes after fusing.
+// Gives a thread all the fields of a record, where a loop reads `records.T`, or where fusing has left each field
+// computing the others. That changes the loop's domain, so it comes last.
 void unroll_records(Region& region);
 
 // Joins small independent loops, whatever their shapes.

@@ -86,6 +86,18 @@ void unroll(Item& item, const Buffers& buffers, const Gains& gains) {
 // For each axis of a buffer, whether it is only used at fixed indices.
 using Slicing = std::vector<bool>;
 
+// Whether the op is the same for all points along the axis, so that each of them repeats its work.
+bool is_repeated(const Loop& loop, const Op& op, std::size_t axis) {
+  // Beside a long reduction, what is done once a point costs nothing.
+  return op.axes != 0 && (op.axes >> axis & 1U) == 0 && (op.is_inner() || !loop.has_reduce_ops());
+}
+
+bool repeats_much_work(const Loop& loop, std::size_t axis) {
+  std::int64_t repeated = 0;
+  for (const Op& op : loop.ops) repeated += is_repeated(loop, op, axis) ? cost_of(op) : 0;
+  return repeated >= kLeastSharedCost && extent_of_work(loop) / loop.domain[axis] > kSmallPoints;
+}
+
 class Unroller {
  public:
   explicit Unroller(const Buffers& buffers) : buffers_(buffers) {}
@@ -133,15 +145,10 @@ class Unroller {
 
   // Whether the points along the axis repeat enough of each other's work, or keep a short reduction from fusing.
   bool shares_work(const Loop& loop, std::size_t axis) const {
-    std::int64_t shared = 0;
-    // Beside a long reduction, what is done once a point costs nothing.
-    const bool reduces = loop.has_reduce_ops();
-    for (const Op& op : loop.ops) {
-      if (op.axes == 0 || (op.axes >> axis & 1U) != 0 || (reduces && !op.is_inner())) continue;
-      if (reads_result(op) && count_of(op.window) >= loop.points() / loop.domain[axis]) return true;
-      shared += cost_of(op);
-    }
-    return shared >= kLeastSharedCost && extent_of_work(loop) / loop.domain[axis] > kSmallPoints;
+    return repeats_much_work(loop, axis) || std::ranges::any_of(loop.ops, [&](const Op& op) {
+             return reads_result(op) && count_of(op.window) >= loop.points() / loop.domain[axis] &&
+                    is_repeated(loop, op, axis);
+           });
   }
 
   void note_slices(const Loop& loop, BufferId buffer, const std::vector<OpId>& index) {
@@ -186,8 +193,9 @@ bool picks_fields(const Loop& loop, std::size_t axis, const Buffers& buffers) {
 void unroll_records(Region& region) {
   for (Item& item : region.items) {
     if (!is_formula(item)) continue;
-    unroll(item, region.buffers,
-           [&](const Loop& loop, std::size_t axis) { return picks_fields(loop, axis, region.buffers); });
+    unroll(item, region.buffers, [&](const Loop& loop, std::size_t axis) {
+      return picks_fields(loop, axis, region.buffers) || (!loop.has_rows() && repeats_much_work(loop, axis));
+    });
   }
 }
 

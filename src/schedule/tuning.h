@@ -76,6 +76,9 @@ inline constexpr std::int64_t kPieceBlocks = 16;
 inline constexpr std::int64_t kShortestRowPiece = 8192;
 inline constexpr std::int64_t kShortestColumnPiece = 64;
 inline constexpr std::int64_t kLeastCutWork = 1 << 19;
+// `argmax` searches only the best piece of a line, where the pass that this saves repays three more small kernels.
+inline constexpr std::int64_t kFewestSearchedInPieces = 1 << 22;
+inline constexpr std::int64_t kLongestSearchedColumn = 1000;
 
 // Reducing both ways in one pass
 
@@ -254,6 +257,8 @@ inline constexpr std::int64_t kSmallestRecycled = 1 << 15;
 inline constexpr std::int64_t kCostOfLaunch = 1 << 24;
 // How many kernels back a loop may move to find one to join.
 inline constexpr std::size_t kLookBack = 24;
+// How many loops away a reduction may be to be widened along with a store.
+inline constexpr std::size_t kReductionsLookAround = 6;
 
 // Unrolling a `repeat`
 

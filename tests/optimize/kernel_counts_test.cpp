@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/cost.h"
 #include "schedule/tuning.h"
 #include "support/run_text.h"
 
@@ -62,6 +63,39 @@ TEST_CASE("a_while_pass_is_its_stencil_and_its_test") {
               Mode::Optimized);
   // One more kernel tells the node whether to go on.
   CHECK(tasks_in(only_loop(*plan).body) == 2 * tuning::kGuardedPasses + 1);
+}
+
+TEST_CASE("the_residual_of_an_interior_shares_the_kernel_that_updates_it") {
+  const std::string step = "w = u[:-2, 1:-1] + u[1:-1, 2:]; s += max(abs(w - u[1:-1, 1:-1])); u[1:-1, 1:-1] = w";
+  // The other kernel of a step adds up its partial results.
+  CHECK(kernels_of(fmt::format("{0}  - compute: {1}\n  - compute: {1}\n", kPlate, step)) <= 2 * 2);
+}
+
+TEST_CASE("argmax_of_a_large_array_passes_over_it_once") {
+  for (const std::string axis : {"None", "0"}) {
+    const auto plan = plan_of(
+        "buffers: {x: {shape: [4096, 4096]}, at: {type: i64, shape: 4096}}\nnodes:\n"
+        "  - compute: at = argmax(x, axis=" +
+            axis + ")\n",
+        Mode::Optimized);
+    CHECK(std::ranges::count_if(plan->steps, [](const Step* step) {
+            return extent_of_work(*step->task_as<Compute>()->loop) > 4096 * 4096 / 10;
+          }) == 1);
+  }
+}
+
+TEST_CASE("a_thread_takes_all_components_of_a_stack_of_long_formulas") {
+  const auto plan = plan_of(R"(
+buffers: {v: {shape: [300, 300, 3]}, y: {shape: [298, 298, 3]}}
+nodes:
+  - compute: |
+      a = (v[2:, 1:-1] - v[:-2, 1:-1]) / 2
+      b = (v[1:-1, 2:] - v[1:-1, :-2]) / 2
+      y = stack([b[..., 2], -a[..., 2], a[..., 1] - b[..., 0]], axis=-1)
+)",
+                            Mode::Optimized);
+  REQUIRE(plan->steps.size() == 1);
+  CHECK(plan->steps.front()->task_as<Compute>()->loop->domain == Shape{298, 298});
 }
 
 TEST_CASE("a_dead_store_goes") {
