@@ -188,13 +188,19 @@ bool picks_fields(const Loop& loop, std::size_t axis, const Buffers& buffers) {
   });
 }
 
+// Whether the axis holds the few fields of a record, and each field's point computes much of the others too.
+bool computes_other_fields(const Loop& loop, std::size_t axis) {
+  return !loop.has_rows() && std::ssize(loop.stores) * loop.domain[axis] <= kLongestDenseShortAxis &&
+         repeats_much_work(loop, axis);
+}
+
 }  // namespace
 
 void unroll_records(Region& region) {
   for (Item& item : region.items) {
     if (!is_formula(item)) continue;
     unroll(item, region.buffers, [&](const Loop& loop, std::size_t axis) {
-      return picks_fields(loop, axis, region.buffers) || (!loop.has_rows() && repeats_much_work(loop, axis));
+      return picks_fields(loop, axis, region.buffers) || computes_other_fields(loop, axis);
     });
   }
 }
