@@ -29,12 +29,9 @@ using i64 = long long;
 using u64 = unsigned long long;
 using f32 = float;
 using f64 = double;
-struct f16 {
-  u16 bits;
-};
-struct bf16 {
-  u16 bits;
-};
+// Their bits. The host's compiler would not vectorise a loop over structs.
+enum class f16 : u16 {};
+enum class bf16 : u16 {};
 
 template <class A, class B>
 inline constexpr bool kSame = false;
@@ -91,44 +88,46 @@ MUDARUN_MATH To narrow(From x) {
   }
 }
 
-MUDARUN_MATH f32 widen(bf16 h) { return bits_as<f32>(u32(h.bits) << 16U); }
+MUDARUN_MATH f32 widen(bf16 h) { return bits_as<f32>(u32(h) << 16U); }
 
 MUDARUN_MATH f32 widen(f16 h) {
 #ifdef __CUDACC__
   f32 x;
-  asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(h.bits));
+  asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(u16(h)));
   return x;
 #else
-  const u32 magnitude = (h.bits & 0x7FFFU) << 13U;
-  const f32 x = magnitude >= 0x0F800000U ? bits_as<f32>(magnitude | 0x7F800000U) : bits_as<f32>(magnitude) * 0x1p112F;
-  return (h.bits & 0x8000U) != 0 ? -x : x;
+  // A subnormal one is made by a subtraction, since processors are slow at subnormal operands.
+  const u32 moved = ((u32(h) & 0x7FFFU) << 13U) + 0x38000000U;
+  const f32 subnormal = bits_as<f32>(moved + 0x800000U) - 0x1p-14F;
+  const f32 normal = bits_as<f32>(moved >= 0x47800000U ? moved + 0x38000000U : moved);
+  return bits_as<f32>(bits_as<u32>(moved < 0x38800000U ? subnormal : normal) | (u32(h) & 0x8000U) << 16U);
 #endif
 }
 
 MUDARUN_MATH bf16 to_bf16(f32 x) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-  bf16 h;
-  asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(h.bits) : "f"(x));
-  return h;
+  u16 bits;
+  asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(x));
+  return bf16(bits);
 #else
   const u32 bits = bits_as<u32>(x);
-  return {u16(x != x ? 0x7FC0U : (bits + 0x7FFFU + (bits >> 16U & 1U)) >> 16U)};
+  return bf16(u16(x != x ? 0x7FC0U : (bits + 0x7FFFU + (bits >> 16U & 1U)) >> 16U));
 #endif
 }
 
 MUDARUN_MATH f16 to_f16(f32 x) {
 #ifdef __CUDACC__
-  f16 h;
-  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(h.bits) : "f"(x));
-  return h;
+  u16 bits;
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(x));
+  return f16(bits);
 #else
-  const u32 sign = bits_as<u32>(x) >> 16U & 0x8000U;
   const f32 size = fabs(x);
-  if (x != x) return {0x7E00U};
-  if (size >= 65520.0F) return {u16(sign | 0x7C00U)};
-  if (size < 0x1p-14F) return {u16(sign | u32(rint(size * 0x1p24F)))};
   const u32 bits = bits_as<u32>(size) - 0x38000000U;
-  return {u16(sign | (bits + 0xFFFU + (bits >> 13U & 1U)) >> 13U)};
+  const u32 normal = size >= 65520.0F ? 0x7C00U : (bits + 0xFFFU + (bits >> 13U & 1U)) >> 13U;
+  // The last place of 0.5 is the least subnormal f16, so the addition does the rounding.
+  const u32 subnormal = bits_as<u32>(size + 0.5F) - bits_as<u32>(0.5F);
+  const u32 sign = bits_as<u32>(x) >> 16U & 0x8000U;
+  return f16(u16(x != x ? 0x7E00U : sign | (size < 0x1p-14F ? subnormal : normal)));
 #endif
 }
 
@@ -359,6 +358,18 @@ MUDARUN_MATH f32 polynomial(f32 x, f32 lowest, Higher... higher) {
   } else {
     return fma(polynomial(x, higher...), x, lowest);
   }
+}
+
+// erf of f32, given 2 to the power of log2_of_erfc(x). It is within two units in the last place, as CUDA's own is, in
+// two thirds of the instructions: it evaluates a polynomial for each range, where CUDA's picks each coefficient.
+MUDARUN_MATH f32 erf_from(f32 x, f32 erfc_from_one_on) {
+  const f32 bend =
+      polynomial(x * x, 0.128379121F, -0.37612319F, 0.112801135F, -0.0267092176F, 0.00491491612F, -0.000561997294F);
+  return fabs(x) < 1 ? fma(bend, x, x) : copysign(1 - erfc_from_one_on, x);
+}
+MUDARUN_MATH f32 log2_of_erfc(f32 x) {
+  return polynomial(fabs(x), -0.00385452295F, -1.61212265F, -0.94422847F, -0.127871662F, 0.0213201549F,
+                    -0.00165968353F);
 }
 
 // The logarithm of (bits + 1) / 2^32, as that of 2^e * (1 + f) with f within 1/3 of 0.

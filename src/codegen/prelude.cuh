@@ -56,15 +56,10 @@ INLINE int launch_graph(u64 graph, bool tail) {
 // Lets the next kernel launch, then waits until the one before has ended.
 INLINE void start_early() { asm volatile("griddepcontrol.launch_dependents;\n\tgriddepcontrol.wait;" ::: "memory"); }
 
-// Within two units in the last place, as CUDA's own is, in two thirds of the instructions: it evaluates a polynomial
-// for each range and picks a result, where CUDA's picks each coefficient. From 1 on, the polynomial is log2(1 - erf).
 INLINE f32 op_erf(f32 x) {
-  const f32 bend =
-      polynomial(x * x, 0.128379121F, -0.37612319F, 0.112801135F, -0.0267092176F, 0.00491491612F, -0.000561997294F);
-  f32 rest =
-      polynomial(fabs(x), -0.00385452295F, -1.61212265F, -0.94422847F, -0.127871662F, 0.0213201549F, -0.00165968353F);
-  asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(rest));
-  return fabs(x) < 1 ? fma(bend, x, x) : copysign(1 - rest, x);
+  f32 power = log2_of_erfc(x);
+  asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(power));
+  return erf_from(x, power);
 }
 #endif
 
@@ -87,9 +82,7 @@ INLINE void store(T* to, Pack<T, N> values) {
 // Moves a value of any type between lanes, as the integer that `shuffle` takes.
 template <class T, class Shuffle>
 INLINE T exchange(T value, Shuffle shuffle) {
-  if constexpr (kHalf<T>) {
-    return {u16(shuffle(u32(value.bits)))};
-  } else if constexpr (sizeof(T) < 4) {
+  if constexpr (sizeof(T) < 4) {
     return T(shuffle(u32(value)));
   } else {
     return shuffle(value);
