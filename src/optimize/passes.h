@@ -42,8 +42,8 @@ void chain_stencils(Region& region, bool may_widen);
 // Gives versions memory: their own buffer's where they can have it, or else a spare. Undoes rename_versions.
 void assign_storage(Region& region, Spares& spares);
 
-// Gives a thread all the fields of a record, where a loop reads `records.T`, or where fusing has left each field
-// computing the others. That changes the loop's domain, so it comes last.
+// Gives a thread all the fields of a record, where a loop reads `records.T`. That changes the loop's domain, so it
+// comes after fusing.
 void unroll_records(Region& region);
 
 // Joins small independent loops, whatever their shapes.

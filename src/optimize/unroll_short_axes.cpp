@@ -86,16 +86,12 @@ void unroll(Item& item, const Buffers& buffers, const Gains& gains) {
 // For each axis of a buffer, whether it is only used at fixed indices.
 using Slicing = std::vector<bool>;
 
-// Whether the op is the same for all points along the axis, so that each of them repeats its work.
-bool is_repeated(const Loop& loop, const Op& op, std::size_t axis) {
-  // Beside a long reduction, what is done once a point costs nothing.
-  return op.axes != 0 && (op.axes >> axis & 1U) == 0 && (op.is_inner() || !loop.has_reduce_ops());
-}
-
-bool repeats_much_work(const Loop& loop, std::size_t axis) {
-  std::int64_t repeated = 0;
-  for (const Op& op : loop.ops) repeated += is_repeated(loop, op, axis) ? cost_of(op) : 0;
-  return repeated >= kLeastSharedCost && extent_of_work(loop) / loop.domain[axis] > kSmallPoints;
+// Whether the axis picks one of several formulas, as that of a `stack` does, so that each point computes them all.
+bool picks_formulas(const Loop& loop, std::size_t axis) {
+  const bool stays_dense = std::ssize(loop.stores) * loop.domain[axis] <= kLongestDenseShortAxis;
+  return stays_dense && !loop.has_rows() && std::ranges::any_of(loop.ops, [&](const Op& op) {
+           return op.kind == Op::Kind::Select && loop.ops[op.args[0]].axes == 1U << axis;
+         });
 }
 
 class Unroller {
@@ -108,7 +104,7 @@ class Unroller {
     if (had_reductions) item.replace(with_short_reductions_written_out(*item.loop(), buffers_), buffers_);
     const bool reduces = had_reductions && !item.loop()->has_reduce_ops();
     unroll(item, buffers_, [&](const Loop& loop, std::size_t axis) {
-      return shares_work(loop, axis) || std::ranges::any_of(loop.ops, [&](const Op& op) {
+      return shares_work(loop, axis) || picks_formulas(loop, axis) || std::ranges::any_of(loop.ops, [&](const Op& op) {
                return op.kind == Op::Kind::Load && crosses_slices(loop, op.buffer, op.args, axis);
              });
     });
@@ -145,10 +141,15 @@ class Unroller {
 
   // Whether the points along the axis repeat enough of each other's work, or keep a short reduction from fusing.
   bool shares_work(const Loop& loop, std::size_t axis) const {
-    return repeats_much_work(loop, axis) || std::ranges::any_of(loop.ops, [&](const Op& op) {
-             return reads_result(op) && count_of(op.window) >= loop.points() / loop.domain[axis] &&
-                    is_repeated(loop, op, axis);
-           });
+    std::int64_t shared = 0;
+    // Beside a long reduction, what is done once a point costs nothing.
+    const bool reduces = loop.has_reduce_ops();
+    for (const Op& op : loop.ops) {
+      if (op.axes == 0 || (op.axes >> axis & 1U) != 0 || (reduces && !op.is_inner())) continue;
+      if (reads_result(op) && count_of(op.window) >= loop.points() / loop.domain[axis]) return true;
+      shared += cost_of(op);
+    }
+    return shared >= kLeastSharedCost && extent_of_work(loop) / loop.domain[axis] > kSmallPoints;
   }
 
   void note_slices(const Loop& loop, BufferId buffer, const std::vector<OpId>& index) {
@@ -188,20 +189,13 @@ bool picks_fields(const Loop& loop, std::size_t axis, const Buffers& buffers) {
   });
 }
 
-// Whether the axis holds the few fields of a record, and each field's point computes much of the others too.
-bool computes_other_fields(const Loop& loop, std::size_t axis) {
-  return !loop.has_rows() && std::ssize(loop.stores) * loop.domain[axis] <= kLongestDenseShortAxis &&
-         repeats_much_work(loop, axis);
-}
-
 }  // namespace
 
 void unroll_records(Region& region) {
   for (Item& item : region.items) {
     if (!is_formula(item)) continue;
-    unroll(item, region.buffers, [&](const Loop& loop, std::size_t axis) {
-      return picks_fields(loop, axis, region.buffers) || computes_other_fields(loop, axis);
-    });
+    unroll(item, region.buffers,
+           [&](const Loop& loop, std::size_t axis) { return picks_fields(loop, axis, region.buffers); });
   }
 }
 

@@ -114,6 +114,12 @@ TEST_CASE("a_recurrence_is_one_march") {
   CHECK((forms_of(loop_over("v = v * v + k; y[k] = v", 3000, 5000)) == Forms{"march"}));
 }
 
+TEST_CASE("an_ensemble_whose_step_stacks_its_components_is_one_march") {
+  CHECK((forms_of("buffers: {x: {shape: [100000, 2]}}\nnodes:\n"
+                  "  - {repeat: 100, do: [compute: 'x += 0.01 * stack([x[:, 1], -sin(x[:, 0])], axis=1)']}\n") ==
+         Forms{"march"}));
+}
+
 TEST_CASE("pivots_that_all_columns_share_march_first") {
   const std::string statement = "g = 3 - v[k - 1]; v[k] = 1 / g; y[k] = (x[k] + y[k - 1]) / g";
   CHECK((forms_of(loop_over(statement, 3000, 5000)) == Forms{"march", "march"}));
