@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <numeric>
 
 #include "ir/collapse.h"
 #include "ir/cost.h"
@@ -105,6 +106,33 @@ Loop with_rows_together(const Loop& loop, const Buffers& buffers) {
   });
 }
 
+// The length of the lines that a Reduce op's one axis runs along, if it stands for several axes of an array.
+std::optional<std::int64_t> line_length(const Loop& loop, const Op& reduce) {
+  for (const OpId id : body_of(loop.ops, reduce).ops) {
+    const Op& op = loop.ops[id];
+    if (op.kind == Kind::Remainder && loop.ops[op.args[0]].kind == Kind::Axis && op.axes == 1U << reduce.number &&
+        op.number >= kShortestHostLine && reduce.window[0].size() % op.number == 0)
+      return op.number;
+  }
+  return std::nullopt;
+}
+
+// A reduction over several axes becomes one over lines of another along each, whose addresses are linear.
+Loop with_lines_reduced_first(const Loop& loop) {
+  const auto reduces_within = [](const Op& op) { return op.kind == Kind::Reduce && op.is_inner(); };
+  if (!loop.has_reduce_ops() || loop.can_fail() || std::ranges::any_of(loop.ops, reduces_within)) return loop;
+  return rewrite(loop, [&](const Op& op, Rewriter& copy) -> std::optional<OpId> {
+    const std::optional<std::int64_t> length = op.kind == Kind::Reduce ? line_length(loop, op) : std::nullopt;
+    if (!length) return std::nullopt;
+    Builder& builder = copy.target();
+    const Shape lines = {op.window[0].size() / *length, *length};
+    const OpId line = builder.inner_axis(lines[0], 0);
+    const OpId along = builder.inner_axis(lines[1], builder[line].axes);
+    const OpId of_line = builder.reduce(op.reducer, along, copy.body_at(op, builder.flatten({line, along}, lines)));
+    return builder.reduce(op.reducer, line, {of_line});
+  });
+}
+
 Loop with_runs_in_order(Loop loop) {
   const std::int64_t run = loop.run();
   if (run == 1) return loop;
@@ -141,7 +169,8 @@ void keep_within(const std::vector<Op>& ops, OpId index, Range window, Box& box)
 }  // namespace
 
 HostSchedule schedule_on_host(const Loop& written, const Buffers& buffers) {
-  HostSchedule schedule{with_runs_in_order(with_rows_together(collapse(written, buffers), buffers))};
+  HostSchedule schedule{
+      with_runs_in_order(with_rows_together(with_lines_reduced_first(collapse(written, buffers)), buffers))};
   const Loop& loop = schedule.loop;
   schedule.by_lines = loop.domain.size() < 2 || loop.domain.back() >= kShortestHostLine;
   bool long_points = false;
@@ -171,6 +200,16 @@ HostSchedule schedule_on_host(const Loop& written, const Buffers& buffers) {
     schedule.tile_lines = kHostTileLines;
   schedule.segment_points = segment_points_of(schedule, long_points);
   return schedule;
+}
+
+std::int64_t columns_in_cache(const Loop& pass, const Buffers& buffers) {
+  std::int64_t columns = kHostMarchColumns;
+  for (const Op& op : pass.ops) {
+    const std::int64_t step = pass.domain.empty() ? 0 : step_of(pass, op, pass.domain.size() - 1, buffers);
+    // Columns that lie a multiple of a large power of two apart compete for a few of the cache's sets.
+    if (step > 0) columns = std::min(columns, kHostMarchBytes / std::gcd(step * size_bytes(op.type), kHostMarchBytes));
+  }
+  return std::max(columns, kFewestHostMarchColumns);
 }
 
 Box interior_of(const Loop& loop) {

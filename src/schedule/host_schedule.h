@@ -35,6 +35,9 @@ struct HostSchedule {
 
 HostSchedule schedule_on_host(const Loop& written, const Buffers& buffers);
 
+// How many columns of a march a thread can take through all passes, with what they carry staying in its cache.
+std::int64_t columns_in_cache(const Loop& pass, const Buffers& buffers);
+
 // The points at which no edge of the loop matters: its clamps, wraps and guards do nothing there.
 Box interior_of(const Loop& loop);
 

@@ -320,7 +320,10 @@ inline constexpr std::int64_t kMostMarchStride = 24;  // passes
 inline constexpr std::int64_t kWideMarchStride = 4;
 inline constexpr std::size_t kMostMarchCode = 900;
 // On the host a thread takes this many columns through all passes, so that what they carry stays in its cache.
+// Columns that are rows in memory may have to be fewer, to share this much of it.
 inline constexpr std::int64_t kHostMarchColumns = 1024;
+inline constexpr std::int64_t kHostMarchBytes = 16 << 10;
+inline constexpr std::int64_t kFewestHostMarchColumns = 4;
 
 // Resident loops, in nanoseconds. They stay in one block, since a loop in a cluster of eight takes 1.3 to 2.7 times as
 // long as its kernels do on an H200.
