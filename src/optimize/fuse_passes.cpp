@@ -116,6 +116,22 @@ std::vector<Node> in_runs(const FusedLoop& fused, const Origins& origins, std::i
   return nodes;
 }
 
+// The loops of a pass, or none if it has other work.
+std::vector<Loop> stages_of(const Region& pass) {
+  std::vector<Loop> stages;
+  for (const Item& item : pass.items) {
+    if (item.loop() == nullptr || !item.order.empty()) return {};
+    stages.push_back(*item.loop());
+  }
+  return stages;
+}
+
+Origins origins_of(const Region& pass) {
+  Origins origins;
+  for (const Item& item : pass.items) add_origins(origins, item.origins);
+  return origins;
+}
+
 }  // namespace
 
 bool may_fuse_passes(const Repeat& repeat) {
@@ -128,14 +144,9 @@ bool may_fuse_passes(const Repeat& repeat) {
 }
 
 std::vector<Node> fuse_passes(const Repeat& repeat, const Region& pass, std::int64_t& repeats) {
-  std::vector<Loop> stages;
-  Origins origins;
-  for (const Item& item : pass.items) {
-    if (item.loop() == nullptr || !item.order.empty()) return {};
-    stages.push_back(*item.loop());
-    add_origins(origins, item.origins);
-  }
+  const std::vector<Loop> stages = stages_of(pass);
   if (stages.empty()) return {};
+  const Origins origins = origins_of(pass);
   const bool is_one = have_own_columns(stages);
   const std::vector<Loop> parts =
       is_one ? std::vector{joined(stages, pass.buffers)} : shared_values_first(stages, pass.buffers, repeat.id);
@@ -143,16 +154,18 @@ std::vector<Node> fuse_passes(const Repeat& repeat, const Region& pass, std::int
   if (std::optional<Loop> all = whole.size() == 1 ? side_by_side(whole.front(), repeat) : std::nullopt)
     return {{origins, Work{{Compute{Shared(std::move(*all))}}}}};
   const auto as_march = [&](const Loop& part) { return FusedLoop{Shared(std::vector{part}), repeat.count, repeat.id}; };
-  if (!parts.empty() &&
-      std::all_of(parts.begin(), parts.end(), [&](const Loop& part) { return marches(as_march(part)); })) {
-    std::vector<Node> nodes;
-    for (const Loop& part : parts) {
-      for (Node& node : in_runs(as_march(part), origins, repeats)) nodes.push_back(std::move(node));
-    }
-    return nodes;
+  if (!std::ranges::all_of(parts, [&](const Loop& part) { return marches(as_march(part)); })) return {};
+  std::vector<Node> nodes;
+  for (const Loop& part : parts) {
+    for (Node& node : in_runs(as_march(part), origins, repeats)) nodes.push_back(std::move(node));
   }
-  if (!suits_one_block(stages)) return {};
-  return in_runs({Shared(std::move(stages)), repeat.count, repeat.id}, origins, repeats);
+  return nodes;
+}
+
+std::vector<Node> keep_in_one_block(const Repeat& repeat, const Region& pass, std::int64_t& repeats) {
+  std::vector<Loop> stages = stages_of(pass);
+  if (stages.empty() || !suits_one_block(stages)) return {};
+  return in_runs({Shared(std::move(stages)), repeat.count, repeat.id}, origins_of(pass), repeats);
 }
 
 }  // namespace mudarun::optimizer

@@ -71,27 +71,32 @@ class Driver {
     run("assign_storage", assign_storage, spares_);
   }
 
-  Region optimized(std::span<const Node> nodes, std::function<bool(BufferId)> is_live) {
+  Region as_written(std::span<const Node> nodes, std::function<bool(BufferId)> is_live) {
     Region region{buffers_, machine_, std::move(is_live)};
     for (const Node& node : nodes) {
       for (std::size_t part = 0; part < node.tasks().size(); ++part)
         region.items.emplace_back(node.tasks()[part], node.origins, node.order, buffers_).part = part;
     }
-    optimize_region(region);
     return region;
   }
 
   // Scratch is private to a written node, so only declared buffers outlive a pass.
   std::vector<Node> in_one_kernel(const Repeat& repeat) {
     if (!may_fuse_passes(repeat)) return {};
-    Region pass = optimized(repeat.body.nodes, [this](BufferId id) { return buffers_[id].declared(); });
+    const auto is_live = [this](BufferId id) { return buffers_[id].declared(); };
+    Region pass = as_written(repeat.body.nodes, is_live);
+    optimize_region(pass);
     run_pass(pass, "merge_small_loops", merge_small_loops);
-    return fuse_passes(repeat, pass, program_.repeats);
+    std::vector<Node> nodes = fuse_passes(repeat, pass, program_.repeats);
+    if (Region records = as_written(repeat.body.nodes, is_live); nodes.empty() && unroll_all_short_axes(records))
+      nodes = fuse_passes(repeat, records, program_.repeats);
+    return nodes.empty() ? keep_in_one_block(repeat, pass, program_.repeats) : nodes;
   }
 
   // Appends the nodes that do the same, last first.
   void optimize_work(std::span<const Node> nodes, const Live& live, std::vector<Node>& reversed) {
-    Region region = optimized(nodes, live_in(live));
+    Region region = as_written(nodes, live_in(live));
+    optimize_region(region);
     run_pass(region, "unroll_records", unroll_records);
     run_pass(region, "merge_small_loops", merge_small_loops);
     for (auto item = region.items.rbegin(); item != region.items.rend(); ++item) {

@@ -49,13 +49,18 @@ void unroll_records(Region& region);
 // Joins small independent loops, whatever their shapes.
 void merge_small_loops(Region& region);
 
-// Whether fuse_passes is worth trying.
-bool may_fuse_passes(const Repeat& repeat);
+// Moves every short axis into the thread, whatever that costs. A particle's components then all belong to one column,
+// so that it can march. Gives whether there was any.
+bool unroll_all_short_axes(Region& region);
 
-// The nodes that do all passes of a loop inside kernels, or none. `pass` is its body, optimised alone. Passes that do
-// not depend on each other become one more axis of a kernel. Otherwise a thread marches each column through them, or
-// if the work is tiny one block keeps it. `repeats` gives out ids for loops.
+// Whether the next two are worth trying. Each gives the nodes that do all passes of a loop inside kernels, or none.
+// `pass` is its body, and `repeats` gives out ids for loops.
+bool may_fuse_passes(const Repeat& repeat);
+// Passes that do not depend on each other become one more axis of a kernel. Otherwise a thread marches each column
+// through them.
 std::vector<Node> fuse_passes(const Repeat& repeat, const Region& pass, std::int64_t& repeats);
+// For tiny work.
+std::vector<Node> keep_in_one_block(const Repeat& repeat, const Region& pass, std::int64_t& repeats);
 
 // The nodes that must run before and after a loop that alternate_storage has changed.
 struct Surround {

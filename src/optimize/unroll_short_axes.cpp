@@ -199,6 +199,19 @@ void unroll_records(Region& region) {
   }
 }
 
+bool unroll_all_short_axes(Region& region) {
+  bool any = false;
+  for (Item& item : region.items) {
+    if (!is_formula(item)) continue;
+    const std::size_t axes = item.loop()->domain.size();
+    if (item.loop()->has_reduce_ops())
+      item.replace(with_short_reductions_written_out(*item.loop(), region.buffers), region.buffers);
+    unroll(item, region.buffers, [](const Loop& loop, std::size_t) { return !loop.has_rows(); });
+    any = any || item.loop()->domain.size() < axes;
+  }
+  return any;
+}
+
 void unroll_short_axes(Region& region) {
   Unroller forward(region.buffers);
   for (Item& item : region.items) {

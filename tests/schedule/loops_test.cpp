@@ -114,10 +114,14 @@ TEST_CASE("a_recurrence_is_one_march") {
   CHECK((forms_of(loop_over("v = v * v + k; y[k] = v", 3000, 5000)) == Forms{"march"}));
 }
 
-TEST_CASE("an_ensemble_whose_step_stacks_its_components_is_one_march") {
-  CHECK((forms_of("buffers: {x: {shape: [100000, 2]}}\nnodes:\n"
-                  "  - {repeat: 100, do: [compute: 'x += 0.01 * stack([x[:, 1], -sin(x[:, 0])], axis=1)']}\n") ==
-         Forms{"march"}));
+TEST_CASE("particles_whose_components_depend_on_each_other_are_one_march") {
+  for (const std::string step :
+       {"x += 0.01 * stack([x[:, 1], -sin(x[:, 0]), x[:, 2]], axis=1)",
+        "v -= x / sum(x * x, axis=1, keepdims=True); x += v", "v += cross(v, x); x += v", "v[:, 2] -= 0.01; x += v"}) {
+    INFO(step);
+    CHECK((forms_of("buffers: {x: {shape: [100000, 3]}, v: {like: x}}\nnodes: [{repeat: 100, do: [compute: '" + step +
+                    "']}]") == Forms{"march"}));
+  }
 }
 
 TEST_CASE("pivots_that_all_columns_share_march_first") {

@@ -28,6 +28,8 @@ class LoopGenerator {
         "  other: {{like: lane}}\n"
         "  square: {{type: {0}, shape: [72, 72], init: floor(uniform(5) * 100)}}\n"
         "  line: {{type: {0}, shape: 72, init: floor(uniform(6) * 100)}}\n"
+        "  p: {{type: {0}, shape: [{1}, 3], init: floor(uniform(7) * 100)}}\n"
+        "  q: {{like: p, init: floor(uniform(8) * 100)}}\n"
         "  s: {{type: {0}, init: 5}}\n"
         "  passes: {{type: i32}}\n",
         type, 2 + below(most_columns));
@@ -95,12 +97,28 @@ class LoopGenerator {
     }
   }
 
+  // The fields of a record depend on each other, and the records do not.
+  std::string within_records() {
+    const std::string target = pick({"p", "q"});
+    const std::string source = pick({"p", "q"});
+    const std::string statement = pick(
+        {"{0} = ({0} + roll({1}, 1, axis=1)) % 101", "{0} = ({0} + sum({1}, axis=1)[:, None]) % 101",
+         "{0} = stack([{1}[:, 1], {0}[:, 2] + k, {0}[:, 0] + {2}], axis=1) % 101", "{0} = abs(cross(p, q) + k) % 101",
+         "{0}[:, 1] = ({1}[:, 2] + {2}) % 101", "{2} = max({1}[:, 1:], axis=1)", "{0}[:, k % 3] = {2}",
+         "{0}[:, 1:] = {1}[:, :-1]", "{2} = {1}[:, k % 3]"});
+    return compute(fmt::format(fmt::runtime(statement), target, source, columns()));
+  }
+
   std::string counted_loop() {
     std::string text = fmt::format("  - repeat: {}\n    as: k\n    do:\n",
                                    pick({"range(1, 71)", "range(70, 0, -1)", "range(2, 69)", "range(70, 5, -1)"}));
     const bool mixes = below(2) == 0;
-    for (int nodes = 1 + below(3); nodes > 0; --nodes)
-      text += fmt::format("      - {}\n", mixes && below(3) > 0 ? across_columns() : within_columns());
+    const bool has_records = below(4) == 0;
+    for (int nodes = 1 + below(3); nodes > 0; --nodes) {
+      text += fmt::format("      - {}\n", has_records && below(4) > 0 ? within_records()
+                                          : mixes && below(3) > 0     ? across_columns()
+                                                                      : within_columns());
+    }
     return text;
   }
 
