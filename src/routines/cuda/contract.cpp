@@ -2,41 +2,13 @@
 #include <cstdlib>
 
 #include "routines/contraction.h"
-#include "routines/cuda/cublas.h"
+#include "routines/cuda/gemm.h"
 #include "routines/cuda/own_kernel.h"
 #include "routines/on_device.h"
+#include "routines/operands.h"
 
 namespace mudarun::routines::on_device {
 namespace {
-
-cublasOperation_t operation_of(const Gemm::Matrix& matrix) { return matrix.transposed ? CUBLAS_OP_T : CUBLAS_OP_N; }
-
-Routine::Enqueue by_cublas(const Gemm& gemm, const Routine::Operands& operands, const Routine::Numbers& numbers,
-                           const Cublas& cublas) {
-  const void* first = operands[gemm.swapped ? 1 : 0].data;
-  const void* second = operands[gemm.swapped ? 0 : 1].data;
-  void* result = operands[2].data;
-  const cudaDataType factors = data_type(operands[0].type);
-  const cudaDataType product = data_type(operands[2].type);
-  const Type type = compute_type(operands[0].type);
-  const cublasComputeType_t compute = type == Type::F64 ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F;
-  const auto alpha = coefficient(numbers[0], type);
-  const auto beta = coefficient(numbers[1], type);
-  const ToolkitLibrary& library = cublas.library();
-  MUDARUN_IMPORT(single, cublasGemmEx_64);
-  MUDARUN_IMPORT(batched, cublasGemmStridedBatchedEx_64);
-  return [=](void* stream) {
-    cublas.check(gemm.batch == 1
-                     ? single(cublas.on(stream), operation_of(gemm.first), operation_of(gemm.second), gemm.m, gemm.n,
-                              gemm.k, &alpha, first, factors, gemm.first.leading, second, factors, gemm.second.leading,
-                              &beta, result, product, gemm.result.leading, compute, CUBLAS_GEMM_DEFAULT)
-                     : batched(cublas.on(stream), operation_of(gemm.first), operation_of(gemm.second), gemm.m, gemm.n,
-                               gemm.k, &alpha, first, factors, gemm.first.leading, gemm.first.batch_stride, second,
-                               factors, gemm.second.leading, gemm.second.batch_stride, &beta, result, product,
-                               gemm.result.leading, gemm.result.batch_stride, gemm.batch, compute,
-                               CUBLAS_GEMM_DEFAULT));
-  };
-}
 
 std::string list_axes(std::string_view name, const Dimensions& dimensions) {
   std::string list;
@@ -106,7 +78,7 @@ Routine::Enqueue contract(const Routine::Operands& operands, const Routine::Numb
   const Contraction layout(operands[0].shape, operands[0].strides, operands[1].strides, operands[2].strides);
   const std::optional<Gemm> gemm = as_gemm(layout);
   if (!gemm || !is_float(operands[0].type)) return by_tiles(operands, numbers, services);
-  return by_cublas(*gemm, operands, numbers, Cublas(services, layout.multiplications()));
+  return gemm_by_cublas(*gemm, operands, numbers, services);
 }
 
 }  // namespace mudarun::routines::on_device

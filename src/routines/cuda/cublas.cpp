@@ -11,10 +11,9 @@ namespace {
 constexpr std::size_t kMiB = std::size_t{1} << 20U;
 // For all calls together. With what a handle allocates for itself, that stays below 256 MiB.
 constexpr std::size_t kAllWorkspacesBytes = 192 * kMiB;
-// A large product gets what NVIDIA advises for Hopper, and a small one less, while there is plenty. Each call takes at
+// A large product gets the full workspace, and a small one less, while there is plenty. Each call takes at
 // most a share of what is left; a product with little or no workspace only has fewer algorithms to choose from.
 constexpr double kLargeProduct = 1e8;  // multiplications
-constexpr std::size_t kLargeWorkspaceBytes = 32 * kMiB;
 constexpr std::size_t kLargeShare = 6;
 constexpr std::size_t kSmallWorkspaceBytes = kMiB;
 constexpr std::size_t kSmallShare = 128;
@@ -36,6 +35,11 @@ struct Cublas::Handle {
       throw Error(Status::RunFailed, fmt::format("cuBLAS failed: {}", explain(status)));
   }
 
+  std::size_t offer(std::size_t shares, std::size_t most) const {
+    const std::size_t share = std::bit_floor(free_bytes / shares);
+    return share >= kLeastWorkspaceBytes ? std::min(share, most) : 0;
+  }
+
   ToolkitLibrary library{fmt::format("libcublasLt.so.{}", CUBLAS_VER_MAJOR),
                          fmt::format("libcublas.so.{}", CUBLAS_VER_MAJOR)};
   MUDARUN_IMPORT(create, cublasCreate_v2);
@@ -49,9 +53,7 @@ struct Cublas::Handle {
 };
 
 struct Cublas::Workspace {
-  Workspace(std::shared_ptr<Handle> from, bool large) : owner(std::move(from)) {
-    const std::size_t share = std::bit_floor(owner->free_bytes / (large ? kLargeShare : kSmallShare));
-    if (share >= kLeastWorkspaceBytes) bytes = std::min(share, large ? kLargeWorkspaceBytes : kSmallWorkspaceBytes);
+  Workspace(std::shared_ptr<Handle> from, std::size_t size) : owner(std::move(from)), bytes(size) {
     owner->free_bytes -= bytes;
   }
   Workspace(const Workspace&) = delete;
@@ -59,16 +61,28 @@ struct Cublas::Workspace {
   ~Workspace() { owner->free_bytes += bytes; }
 
   std::shared_ptr<Handle> owner;
-  std::size_t bytes = 0;
+  std::size_t bytes;
   void* memory = nullptr;
 };
 
-Cublas::Cublas(DeviceServices& services, double multiplications)
-    : handle_(shared_by_device<Handle>(services, "cuBLAS")),
-      workspace_(std::make_shared<Workspace>(handle_, multiplications >= kLargeProduct)) {
-  // With a null workspace cuBLAS would allocate one, which a conditional node cannot hold.
-  workspace_->memory = services.allocate(std::max<std::size_t>(workspace_->bytes, 1));
+Cublas::Cublas(DeviceServices& services) : handle_(shared_by_device<Handle>(services, "cuBLAS")) {}
+
+Cublas::Cublas(DeviceServices& services, double multiplications) : Cublas(services) {
+  take_workspace(services, multiplications >= kLargeProduct ? largest_workspace()
+                                                            : handle_->offer(kSmallShare, kSmallWorkspaceBytes));
 }
+
+std::size_t Cublas::largest_workspace() const { return handle_->offer(kLargeShare, kFullWorkspaceBytes); }
+
+void Cublas::take_workspace(DeviceServices& services, std::size_t bytes) {
+  workspace_ = std::make_shared<Workspace>(handle_, bytes);
+  // With a null workspace cuBLAS would allocate one, which a conditional node cannot hold.
+  workspace_->memory = services.allocate(std::max<std::size_t>(bytes, 1));
+}
+
+void* Cublas::workspace() const { return workspace_->memory; }
+
+cublasHandle_t Cublas::handle() const { return handle_->handle; }
 
 cublasHandle_t Cublas::on(void* stream) const {
   // Setting the stream forgets the workspace.

@@ -33,9 +33,20 @@ double** upload_addresses(const Matrices& matrices, DeviceServices& services);
 // One call's use of the device's cuBLAS handle.
 class Cublas {
  public:
-  // The call's workspace is its own, since calls may run side by side. It grows with the work.
+  // What NVIDIA advises for Hopper.
+  static constexpr std::size_t kFullWorkspaceBytes = std::size_t{32} << 20U;
+
+  // The call's workspace is its own, since calls may run side by side. It has none until it takes one.
+  explicit Cublas(DeviceServices& services);
+  // With a workspace that grows with the work.
   Cublas(DeviceServices& services, double multiplications);
 
+  // The most that this call may take.
+  std::size_t largest_workspace() const;
+  void take_workspace(DeviceServices& services, std::size_t bytes);
+  void* workspace() const;
+
+  cublasHandle_t handle() const;
   // The handle, set to this call's workspace and to the stream.
   cublasHandle_t on(void* stream) const;
   void check(cublasStatus_t status) const;

@@ -1,4 +1,4 @@
-# TF32 would drop the 2 ** -16. The large product also takes the large workspace.
+# TF32 would drop the 2 ** -16.
 params: {m: 520, k: 512, n: 392}
 buffers:
   a: {shape: [m, k], init: "(arange(m)[:, None] % k == arange(k)) * (1 + 2.0 ** -16)"}
