@@ -101,27 +101,6 @@ Value integral(const Call& call) {
   return by_parts(widths * (later + earlier) / 2.0, [&](const Value& part) { return sum(call.lowering, part, axis); });
 }
 
-Value cross_product(const Call& call) {
-  const auto axis_of = [&](const char* own, std::size_t rank) {
-    return call.axis(call.given("axis") ? "axis" : own, rank);
-  };
-  const auto vectors = [&](const char* name, const char* axis) {
-    const Value array = of_rank_at_least(call, name, 1);
-    Value moved = move_axis(array, axis_of(axis, array.shape.size()), array.shape.size() - 1);
-    if (moved.shape.back() != 3)
-      fail(call.place(name), "cross takes vectors of 3 elements, not {}; in a plane write ax * by - ay * bx",
-           moved.shape.back());
-    return moved;
-  };
-  const auto ahead = [](const Value& array, std::int64_t places) {
-    return roll(array, -places, array.shape.size() - 1);
-  };
-  const Value a = vectors("a", "axisa");
-  const Value b = vectors("b", "axisb");
-  const Value product = ahead(a, 1) * ahead(b, 2) - ahead(a, 2) * ahead(b, 1);
-  return move_axis(product, product.shape.size() - 1, axis_of("axisc", product.shape.size()));
-}
-
 Value polynomial(const Call& call) {
   const Value x = call.value("x");
   Value total = filled(x.shape, x.type(), weak_integer(0));
@@ -136,10 +115,7 @@ void add_differences(Family& family) {
   family.add("polyval(p, x)", polynomial);
 }
 
-void add_products(Family& family) { family.add("cross(a, b, axisa=-1, axisb=-1, axisc=-1, axis=None)", cross_product); }
-
 const RegisterFunctions kDifferences("calculus", add_differences);
-const RegisterFunctions kProducts("products", add_products);
 
 }  // namespace
 }  // namespace mudarun

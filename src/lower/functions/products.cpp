@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "lower/arithmetic.h"
 #include "lower/complex.h"
-#include "lower/functions/function.h"
+#include "lower/functions/common.h"
 #include "lower/lists.h"
 #include "lower/shapes.h"
 
@@ -95,14 +95,6 @@ Value vecdot(Lowering& lowering, const Value& a, std::size_t of_a, const Value& 
                   std::max(a.shape.size(), b.shape.size()) - 1);
 }
 
-Value with_rank(const Call& call, std::string_view name, std::size_t least) {
-  Value x = call.value(name);
-  if (x.shape.size() < least)
-    fail(call.place(name), "'{}' of {} needs at least {} {}, but it is {}", name, call.spelling, least,
-         least == 1 ? "axis" : "axes", describe(x));
-  return x;
-}
-
 Value kron(const Call& call) {
   const Value a = array_of(call, "a");
   const Value b = array_of(call, "b");
@@ -124,7 +116,29 @@ Value call_dot(const Call& call, std::size_t from_end) {
   return dot(call.lowering, a, array_of(call, "b"), from_end);
 }
 
-void add_matrix_products(Family& family) {
+Value cross_product(const Call& call) {
+  const auto axis_of = [&](const char* own, std::size_t rank) {
+    return call.axis(call.given("axis") ? "axis" : own, rank);
+  };
+  const auto vectors = [&](const char* name, const char* axis) {
+    const Value array = of_rank_at_least(call, name, 1);
+    Value moved = move_axis(array, axis_of(axis, array.shape.size()), array.shape.size() - 1);
+    if (moved.shape.back() != 3)
+      fail(call.place(name), "cross takes vectors of 3 elements, not {}; in a plane write ax * by - ay * bx",
+           moved.shape.back());
+    return moved;
+  };
+  const auto ahead = [](const Value& array, std::int64_t places) {
+    return roll(array, -places, array.shape.size() - 1);
+  };
+  const Value a = vectors("a", "axisa");
+  const Value b = vectors("b", "axisb");
+  const Value product = ahead(a, 1) * ahead(b, 2) - ahead(a, 2) * ahead(b, 1);
+  return move_axis(product, product.shape.size() - 1, axis_of("axisc", product.shape.size()));
+}
+
+void add_products(Family& family) {
+  family.add("cross(a, b, axisa=-1, axisb=-1, axisc=-1, axis=None)", cross_product);
   family.add("matmul(x1, x2)", kVarying, [](const Call& call) {
     const Value a = call.value("x1");
     return matmul(call.lowering, a, call.value("x2"));
@@ -145,14 +159,15 @@ void add_matrix_products(Family& family) {
     return vecdot(call.lowering, a, call.axis("axis", a.shape.size()), b, call.axis("axis", b.shape.size()));
   });
   family.add("matvec(x1, x2)", [](const Call& call) {
-    const Value a = with_rank(call, "x1", 2);
-    const Value x = with_rank(call, "x2", 1);
+    const Value a = of_rank_at_least(call, "x1", 2);
+    const Value x = of_rank_at_least(call, "x2", 1);
     const Value column = matmul(call.lowering, a, expand_dims(x, x.shape.size()));
     return pick_along(column, column.shape.size() - 1, 0);
   });
   family.add("vecmat(x1, x2)", [](const Call& call) {
-    const Value x = with_rank(call, "x1", 1);
-    const Value row = matmul(call.lowering, expand_dims(conjugate(x), x.shape.size() - 1), with_rank(call, "x2", 2));
+    const Value x = of_rank_at_least(call, "x1", 1);
+    const Value row =
+        matmul(call.lowering, expand_dims(conjugate(x), x.shape.size() - 1), of_rank_at_least(call, "x2", 2));
     return pick_along(row, row.shape.size() - 2, 0);
   });
   family.add("outer(a, b)", kVarying, [](const Call& call) {
@@ -168,7 +183,7 @@ void add_matrix_products(Family& family) {
   });
 }
 
-const RegisterFunctions kMatrixProducts("products", add_matrix_products);
+const RegisterFunctions kProducts("products", add_products);
 
 }  // namespace
 }  // namespace mudarun
