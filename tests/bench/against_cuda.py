@@ -80,6 +80,6 @@ def control(table: Table, subject: Subject, baselines: Baselines) -> None:
 def libraries(table: Table, subject: Subject, baselines: Baselines) -> None:
     """The cuBLAS and CUB built-ins."""
     with table.row("gemm 4096^3: speed / cuBLAS", at_least(0.95)) as row:
-        row.ratio(baselines.figure("libraries", "gemm_us"), subject.median_us("gemm", "graph", m=4096), "us")
+        row.ratio(baselines.figure("routines", "matmul"), subject.median_us("gemm", "graph", m=4096), "us")
     with table.row("sort 2^26: speed / CUB", at_least(0.95)) as row:
-        row.ratio(baselines.figure("libraries", "sort_us"), subject.median_us("sort", "graph", n=2 ** 26), "us")
+        row.ratio(baselines.figure("sort", "sort_us"), subject.median_us("sort", "graph", n=2 ** 26), "us")

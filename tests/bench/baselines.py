@@ -5,7 +5,7 @@ from pathlib import Path
 
 from processes import execute
 
-LINK_OPTIONS: dict[str, list[str]] = {"launches": [], "libraries": ["-lcublas"],
+LINK_OPTIONS: dict[str, list[str]] = {"launches": [], "sort": [],
                                       "routines": ["-lcublas", "-lcufft", "-lcusolver"]}
 
 

@@ -21,10 +21,10 @@ from baselines import Baselines
 from subject import Subject
 from table import Table
 
-# Each with the hand-written program that it needs.
-WITH_BASELINES = {"launches": (against_cuda.launches, "launches"), "control": (against_cuda.control, "launches"),
-                  "libraries": (against_cuda.libraries, "libraries"),
-                  "routines": (against_libraries.routines, "routines")}
+# Each with the hand-written programs that it needs.
+WITH_BASELINES = {"launches": (against_cuda.launches, ["launches"]), "control": (against_cuda.control, ["launches"]),
+                  "libraries": (against_cuda.libraries, ["routines", "sort"]),
+                  "routines": (against_libraries.routines, ["routines"])}
 SELF_CONTAINED: dict[str, Callable[[Table, Subject], None]] = {
     "variants": against_itself.variants, "start": overheads.start, "memory": overheads.memory,
     "examples": against_itself.examples, "alarms": against_itself.alarms, "plan": on_the_cpu.plan,
@@ -56,8 +56,9 @@ def main() -> None:
         subject = Subject(options.mudarun.resolve(), options.device, Path(scratch))
         baselines = Baselines((options.baselines or Path(scratch, "baselines")).resolve())
         # The baselines compile while the peers do, and nothing is timed until they are done.
-        compiling = pool.submit(baselines.compile,
-                                {WITH_BASELINES[name][1] for name in options.sections if name in WITH_BASELINES})
+        needed = {program for name, (_, programs) in WITH_BASELINES.items() if name in options.sections
+                  for program in programs}
+        compiling = pool.submit(baselines.compile, needed)
         sections = SELF_CONTAINED | {name: functools.partial(section, baselines=baselines)
                                      for name, (section, _) in WITH_BASELINES.items()}
         sections["peers"] = functools.partial(against_peers.peers, await_quiet=compiling.result)

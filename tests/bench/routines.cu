@@ -34,6 +34,7 @@ void time_products(cudaStream_t stream) {
                                  &zero, c.get(), kSide));
            }));
   }
+  require(read_back(c.get() + kSize - 1) > 0.2F * kSide, "a product's element is about a quarter of the side");
   report(
       "batched", median_us(stream, [&] {
         succeed(cublasSgemmStridedBatched(blas, CUBLAS_OP_N, CUBLAS_OP_N, kSmall, kSmall, kSmall, &one, a.get(), kSmall,
