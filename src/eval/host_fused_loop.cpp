@@ -6,13 +6,12 @@
 #include <algorithm>
 
 #include "schedule/march.h"
+#include "schedule/tuning.h"
 
 namespace mudarun {
 
 HostFusedLoop::HostFusedLoop(const FusedLoop& fused, const Buffers& buffers)
-    : count_(fused.count),
-      flag_(fused.flag),
-      march_columns_(marches(fused) ? columns_in_cache(fused.stages->front(), buffers) : 0) {
+    : count_(fused.count), flag_(fused.flag), marches_(marches(fused)) {
   Task task = FusedLoop{fused.stages};
   for (const std::int64_t slot : arguments_of(task))
     counter_slot_ = std::max(counter_slot_, static_cast<std::size_t>(slot) + 1);
@@ -36,7 +35,7 @@ void HostFusedLoop::for_each_pass(const Bindings& bindings, const RunPass& run_p
 }
 
 void HostFusedLoop::run(const Bindings& bindings) const {
-  if (march_columns_ == 0) {
+  if (!marches_) {
     return for_each_pass(bindings, [&](const Bindings& own) {
       for (const HostLoop& stage : stages_) stage.run(own);
     });
@@ -45,7 +44,7 @@ void HostFusedLoop::run(const Bindings& bindings) const {
     for_each_pass(bindings, [&](const Bindings& own) { stages_.front().run_points(own, columns); });
   };
   const Range all{0, stages_.front().points()};
-  const std::int64_t width = march_columns_;
+  const std::int64_t width = tuning::kHostMarchColumns;
   if (all.high <= width) return march(all);
   tbb::parallel_for(tbb::blocked_range<std::int64_t>(0, ceil_div(all.high, width), 1),
                     [&](const tbb::blocked_range<std::int64_t>& tiles) {

@@ -19,7 +19,7 @@ class HostFusedLoop {
   std::int64_t count_;
   std::optional<BufferId> flag_;
   std::size_t counter_slot_ = 0;  // the stages take the counter as a further argument
-  std::int64_t march_columns_;    // that a thread takes through all passes; 0 unless it is a march
+  bool marches_;
   std::vector<HostLoop> stages_;
 };
 

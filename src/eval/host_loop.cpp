@@ -23,7 +23,7 @@ class HostLoop::Worker {
   }
 
   void run(Range points) {
-    if (code_ == nullptr && bindings_.compiled != nullptr)
+    if (code_ == nullptr && bindings_.compiled != nullptr && program_.compiles)
       code_ = bindings_.compiled->find(ticket_, program_, bindings_.buffers, points.size() * program_.point_cost);
     if (code_ == nullptr) return evaluate(points);
     span_ = {points, total_bits_.data()};

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <numeric>
 
 #include "ir/collapse.h"
 #include "ir/cost.h"
@@ -48,6 +47,14 @@ bool reads_across_lines(const Loop& loop, const Buffers& buffers) {
   return axes > 1 && loop.domain.back() >= 2 * kHostTileWidth && std::ranges::any_of(loop.ops, [&](const Op& op) {
            return step_of(loop, op, axes - 2, buffers) == 1 && step_of(loop, op, axes - 1, buffers) >= kHostTileWidth;
          });
+}
+
+bool updates_lookalike_addresses(const Loop& loop, const Buffers& buffers) {
+  return !loop.domain.empty() && std::ranges::any_of(loop.stores, [&](const Store& store) {
+    const std::int64_t step = step_along(loop, linear_form(loop.ops, store.index[0]), loop.domain.size() - 1);
+    return step != 0 && step * size_bytes(buffers[store.buffer].type) % kLookalikeBytes == 0 &&
+           std::ranges::any_of(loop.ops, [&](const Op& op) { return op.reads() && op.buffer == store.buffer; });
+  });
 }
 
 // Whether the loop does nothing else with the store's buffer, which can then be filled in parts.
@@ -198,18 +205,9 @@ HostSchedule schedule_on_host(const Loop& written, const Buffers& buffers) {
     schedule.private_parts = kHostScatterParts;
   if (!schedule.scatters && loop.reductions.empty() && !loop.has_rows() && reads_across_lines(loop, buffers))
     schedule.tile_lines = kHostTileLines;
+  schedule.compiles = loop.has_reduce_ops() || !updates_lookalike_addresses(loop, buffers);
   schedule.segment_points = segment_points_of(schedule, long_points);
   return schedule;
-}
-
-std::int64_t columns_in_cache(const Loop& pass, const Buffers& buffers) {
-  std::int64_t columns = kHostMarchColumns;
-  for (const Op& op : pass.ops) {
-    const std::int64_t step = pass.domain.empty() ? 0 : step_of(pass, op, pass.domain.size() - 1, buffers);
-    // Columns that lie a multiple of a large power of two apart compete for a few of the cache's sets.
-    if (step > 0) columns = std::min(columns, kHostMarchBytes / std::gcd(step * size_bytes(op.type), kHostMarchBytes));
-  }
-  return std::max(columns, kFewestHostMarchColumns);
 }
 
 Box interior_of(const Loop& loop) {

@@ -31,12 +31,10 @@ struct HostSchedule {
   // The domain is cut into segments of this many points, each of which gives one result of every whole reduction.
   std::int64_t segment_points = 0;
   std::int64_t point_cost = 0;  // see ir/cost.h
+  bool compiles = true;         // or else the evaluator is faster: see tuning::kLookalikeBytes
 };
 
 HostSchedule schedule_on_host(const Loop& written, const Buffers& buffers);
-
-// How many columns of a march a thread can take through all passes, with what they carry staying in its cache.
-std::int64_t columns_in_cache(const Loop& pass, const Buffers& buffers);
 
 // The points at which no edge of the loop matters: its clamps, wraps and guards do nothing there.
 Box interior_of(const Loop& loop);

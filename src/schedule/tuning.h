@@ -214,6 +214,10 @@ inline constexpr std::int64_t kHostTileWidth = 64;
 // Lines at an edge take several times as long unless they get vector code of their own, which is worth compiling if
 // more than one in this many is such a line.
 inline constexpr std::int64_t kHostLinesPerEdgeLine = 100;
+// A core takes a load for one of a store just before it if their addresses end alike. Compiled code that updates a
+// column of rows a multiple of this apart then takes 4 to 20 times as long on an EPYC as the evaluator, which does a
+// block's loads before its stores.
+inline constexpr std::int64_t kLookalikeBytes = 512;
 // A scatter is cut into a fixed number of parts, so that its sums do not depend on how many threads there are.
 inline constexpr std::int64_t kHostScatterParts = 16;
 inline constexpr std::int64_t kPointsPerPrivateElement = 2;
@@ -320,10 +324,7 @@ inline constexpr std::int64_t kMostMarchStride = 24;  // passes
 inline constexpr std::int64_t kWideMarchStride = 4;
 inline constexpr std::size_t kMostMarchCode = 900;
 // On the host a thread takes this many columns through all passes, so that what they carry stays in its cache.
-// Columns that are rows in memory may have to be fewer, to share this much of it.
 inline constexpr std::int64_t kHostMarchColumns = 1024;
-inline constexpr std::int64_t kHostMarchBytes = 16 << 10;
-inline constexpr std::int64_t kFewestHostMarchColumns = 4;
 
 // Resident loops, in nanoseconds. They stay in one block, since a loop in a cluster of eight takes 1.3 to 2.7 times as
 // long as its kernels do on an H200.
