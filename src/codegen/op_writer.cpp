@@ -14,6 +14,14 @@ using Kind = Op::Kind;
 
 std::int64_t magnitude(Range range) { return std::max(-range.low, range.high); }
 
+// The integer that an I64 was cast from, if it has the same value. Checking it takes half the instructions.
+OpId before_widening(const Builder& builder, OpId id) {
+  const Op& op = builder[id];
+  if (op.kind != Kind::Cast || op.type != Type::I64) return id;
+  const Type from = builder[op.args[0]].type;
+  return is_integer(from) && size_bytes(from) < size_bytes(op.type) ? op.args[0] : id;
+}
+
 }  // namespace
 
 OpWriter::OpWriter(KernelWriter& kernel, Builder& builder, bool packs)
@@ -156,11 +164,7 @@ std::string OpWriter::operand(const Op& op, std::size_t at) {
 }
 
 std::string OpWriter::check(const Op& op) {
-  // An index that was only widened is checked as it was, which takes half the instructions.
-  const Op index = builder_[op.args[0]];
-  const bool widened = index.kind == Kind::Cast && is_integer(builder_[index.args[0]].type) &&
-                       size_bytes(builder_[index.args[0]].type) < size_bytes(index.type);
-  const std::string written = operand(widened ? index : op, 0);
+  const std::string written = (*this)(before_widening(builder_, op.args[0]));
   const std::int64_t high = op.window[0].high;
   const std::string extent = kernel_.constant(Scalar::of(high).to(fits_int(high) ? Type::I32 : Type::I64));
   const std::string failure = kernel_.failure();
