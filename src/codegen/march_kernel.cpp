@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <utility>
 
 #include "base/text.h"
 #include "codegen/kernel_writer.h"
@@ -13,8 +12,9 @@ std::vector<std::string> store_statements(const Loop& loop, OpWriter& ops) {
   std::vector<std::string> statements;
   auto first = loop.stores.begin();
   for (auto store = first; store != loop.stores.end(); ++store) {
-    if (std::any_of(first, store, [&](const Store& earlier) { return may_meet(loop, earlier, *store); }))
-      statements.push_back(ops.stores({std::exchange(first, store), store}));
+    if (std::none_of(first, store, [&](const Store& earlier) { return may_meet(loop, earlier, *store); })) continue;
+    statements.push_back(ops.stores({first, store}));
+    first = store;
   }
   statements.push_back(ops.stores({first, loop.stores.end()}));
   return statements;

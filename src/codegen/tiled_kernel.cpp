@@ -28,10 +28,11 @@ class TiledKernel {
     const std::int64_t warps = geometry_.block[0] / kWarp;
     for (std::int64_t row = 0; row < tiled_.side; row += warps) {
       for (std::int64_t column = 0; column < tiled_.side / tiled_.pack; column += kWarp) {
-        const OpId slow = builder_.affine(builder_.axis(1, {0, warps}), 1, row);
-        const OpId fast = builder_.affine(builder_.axis(2, {0, kWarp}), 1, column);
-        add_puts(slow, fast, puts);
-        units.push_back(make_unit(slow, fast));
+        const OpId of_warp = builder_.affine(builder_.axis(1, {0, warps}), 1, row);
+        const OpId of_lane = builder_.affine(builder_.axis(2, {0, kWarp}), 1, column);
+        for (std::int64_t element = 0; element < tiled_.pack; ++element)
+          stage({of_lane, tiled_.pack, element}, {of_warp}, puts);
+        units.push_back(make_unit(of_warp, of_lane));
       }
     }
     OpWriter ops(kernel_, builder_, tiled_.pack > 1);
@@ -75,39 +76,43 @@ class TiledKernel {
   std::int64_t pitch() const { return tiled_.side + 1; }
   std::size_t last_axis() const { return loop_.domain.size() - 1; }
 
-  // Moves `point` to an offset in the square, which counts packs of that size, and keeps it in the domain. Gives
-  // whether it was there already.
-  OpId move(std::vector<OpId>& point, std::size_t axis, OpId offset, std::int64_t pack, std::int64_t lane) {
-    const OpId unit = builder_.flatten({square_[axis], offset}, {1, tiled_.side / pack});
-    const Range units{0, loop_.domain[axis] / pack};
-    point[axis] = builder_.affine(builder_.clamp(unit, units), pack, lane);
-    return builder_.inside(unit, units);
+  // An offset along a side of the square, in packs of some size, and an element of that pack.
+  struct Offset {
+    OpId packs;
+    std::int64_t pack = 1;
+    std::int64_t element = 0;
+  };
+
+  OpId pack_in_domain(std::size_t axis, const Offset& at) {
+    return builder_.flatten({square_[axis], at.packs}, {1, tiled_.side / at.pack});
+  }
+  OpId is_inside(std::size_t axis, const Offset& at) {
+    return builder_.inside(pack_in_domain(axis, at), {0, loop_.domain[axis] / at.pack});
+  }
+  // It is moved into the domain if it lies outside.
+  OpId coordinate(std::size_t axis, const Offset& at) {
+    const OpId nearest = builder_.clamp(pack_in_domain(axis, at), {0, loop_.domain[axis] / at.pack});
+    return builder_.affine(nearest, at.pack, at.element);
   }
 
-  void stage(Rewriter& copy, OpId along_last, OpId along_other, std::vector<Staged>& list) {
-    const OpId cell = builder_.flatten({along_last, along_other}, {tiled_.side, pitch()});
+  // Adds the staged loads of one point to `list`, and gives the means to copy the rest of its work.
+  Rewriter stage(const Offset& along_other, const Offset& along_last, std::vector<Staged>& list) {
+    std::vector<OpId> point = square_;
+    point[tiled_.other_axis] = coordinate(tiled_.other_axis, along_other);
+    point.back() = coordinate(last_axis(), along_last);
+    const auto in_square = [&](const Offset& at) { return builder_.affine(at.packs, at.pack, at.element); };
+    const OpId cell = builder_.flatten({in_square(along_last), in_square(along_other)}, {tiled_.side, pitch()});
+    Rewriter copy(loop_, builder_, point);
     for (std::size_t tile = 0; tile < tiled_.staged.size(); ++tile)
       list.push_back({copy(tiled_.staged[tile]), tile, cell});
+    return copy;
   }
 
-  void add_puts(OpId slow, OpId fast, std::vector<Staged>& puts) {
-    std::vector<OpId> point = square_;
-    move(point, last_axis(), slow, 1, 0);
-    for (std::int64_t lane = 0; lane < tiled_.pack; ++lane) {
-      move(point, tiled_.other_axis, fast, tiled_.pack, lane);
-      Rewriter copy(loop_, builder_, point);
-      stage(copy, slow, builder_.affine(fast, tiled_.pack, lane), puts);
-    }
-  }
-
-  Unit make_unit(OpId slow, OpId fast) {
-    Unit unit;
-    std::vector<OpId> point = square_;
-    const OpId has_row = move(point, tiled_.other_axis, slow, 1, 0);
-    for (std::int64_t lane = 0; lane < tiled_.pack; ++lane) {
-      unit.inside = builder_.apply(Operation::BitAnd, has_row, move(point, last_axis(), fast, tiled_.pack, lane));
-      Rewriter copy(loop_, builder_, point);
-      stage(copy, builder_.affine(fast, tiled_.pack, lane), slow, unit.gets);
+  Unit make_unit(OpId of_warp, OpId of_lane) {
+    Unit unit{builder_.apply(Operation::BitAnd, is_inside(tiled_.other_axis, {of_warp}),
+                             is_inside(last_axis(), {of_lane, tiled_.pack}))};
+    for (std::int64_t element = 0; element < tiled_.pack; ++element) {
+      Rewriter copy = stage({of_warp}, {of_lane, tiled_.pack, element}, unit.gets);
       for (const Store& store : loop_.stores) unit.stores.push_back(copy(store));
     }
     return unit;

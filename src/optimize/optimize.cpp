@@ -88,9 +88,11 @@ class Driver {
     optimize_region(pass);
     run_pass(pass, "merge_small_loops", merge_small_loops);
     std::vector<Node> nodes = fuse_passes(repeat, pass, program_.repeats);
-    if (Region records = as_written(repeat.body.nodes, is_live); nodes.empty() && unroll_all_short_axes(records))
-      nodes = fuse_passes(repeat, records, program_.repeats);
-    return nodes.empty() ? keep_in_one_block(repeat, pass, program_.repeats) : nodes;
+    if (!nodes.empty()) return nodes;
+    Region records = as_written(repeat.body.nodes, is_live);
+    if (unroll_all_short_axes(records)) nodes = fuse_passes(repeat, records, program_.repeats);
+    if (!nodes.empty()) return nodes;
+    return keep_in_one_block(repeat, pass, program_.repeats);
   }
 
   // Appends the nodes that do the same, last first.
