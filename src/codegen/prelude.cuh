@@ -26,7 +26,7 @@ template <class T, class Extent>
 INLINE Extent checked(T written, Extent extent, Failure* failure, i32 site) {
   using Unsigned = decltype(wrapping(written) + wrapping(extent));
   const Unsigned index = kSigned<T> && written < T(0) ? Unsigned(written) + extent : Unsigned(written);
-  if (index < Unsigned(extent)) return Extent(index);
+  if (__builtin_expect(index < Unsigned(extent), 1)) return Extent(index);
   fail(failure, site, i64(written));
   return 0;
 }

@@ -298,6 +298,11 @@ inline constexpr std::int64_t kShortestSideForCopying = 128;
 // Our own tiled product does not cut the depth, so a deep one needs enough results to fill the GPU.
 inline constexpr std::int64_t kFewestTiledResults = 1 << 17;
 inline constexpr std::int64_t kLongestLoneDepth = 1024;
+// cuBLAS reads a large matrix of f32 at half the memory's speed if the other factor is this thin. Our own kernel needs
+// enough lines for its blocks to keep memory busy, and enough depth for their threads.
+inline constexpr std::int64_t kMostThinLines = 16;
+inline constexpr std::int64_t kFewestWideLines = 1500;
+inline constexpr std::int64_t kShortestThinDepth = 512;
 // Up to this side, solving and factorising fit in a thread's registers as formulas; one less for complex numbers.
 inline constexpr std::int64_t kLargestSmallMatrix = 4;
 // With fewer columns than this, and more rows, a scan down the columns gains by transposing them first.

@@ -4,6 +4,7 @@
 #include "routines/contraction.h"
 #include "routines/cuda/gemm.h"
 #include "routines/cuda/own_kernel.h"
+#include "routines/cuda/thin_product.h"
 #include "routines/on_device.h"
 #include "routines/operands.h"
 
@@ -78,6 +79,7 @@ Routine::Enqueue contract(const Routine::Operands& operands, const Routine::Numb
   const Contraction layout(operands[0].shape, operands[0].strides, operands[1].strides, operands[2].strides);
   const std::optional<Gemm> gemm = as_gemm(layout);
   if (!gemm || !is_float(operands[0].type)) return by_tiles(operands, numbers, services);
+  if (std::optional<Routine::Enqueue> thin = thin_product(*gemm, operands, numbers, services)) return std::move(*thin);
   return gemm_by_cublas(*gemm, operands, numbers, services);
 }
 
