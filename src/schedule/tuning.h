@@ -298,11 +298,17 @@ inline constexpr std::int64_t kShortestSideForCopying = 128;
 // Our own tiled product does not cut the depth, so a deep one needs enough results to fill the GPU.
 inline constexpr std::int64_t kFewestTiledResults = 1 << 17;
 inline constexpr std::int64_t kLongestLoneDepth = 1024;
-// cuBLAS reads a large matrix of f32 at half the memory's speed if the other factor is this thin. Our own kernel needs
-// enough lines for its blocks to keep memory busy, and enough depth for their threads.
-inline constexpr std::int64_t kMostThinLines = 16;
-inline constexpr std::int64_t kFewestWideLines = 1500;
-inline constexpr std::int64_t kShortestThinDepth = 512;
+// For a few vectors of f32 times a large matrix, our own kernel is 1.2 to 2.7 times as fast as cuBLAS on an H200. It
+// is best with few threads that each have many rows in flight.
+inline constexpr std::int64_t kMostThinVectors = 16;
+inline constexpr std::int64_t kShortestThinSide = 512;
+inline constexpr std::int64_t kSmallestThinMatrix = 1 << 22;
+inline constexpr std::int64_t kThinThreads = 128;
+inline constexpr std::int64_t kThinBlocks = 2;  // for each multiprocessor
+inline constexpr std::int64_t kThinRowsAhead = 16;
+// A piece of the depth repays its results, and its part of the vectors fits in shared memory.
+inline constexpr std::int64_t kShortestThinPiece = 64;
+inline constexpr std::int64_t kLongestThinPiece = 512;
 // Up to this side, solving and factorising fit in a thread's registers as formulas; one less for complex numbers.
 inline constexpr std::int64_t kLargestSmallMatrix = 4;
 // With fewer columns than this, and more rows, a scan down the columns gains by transposing them first.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <bit>
 #include <vector>
 
 namespace mudarun::routines {
@@ -14,7 +13,7 @@ constexpr std::size_t kAllWorkspacesBytes = 192 * kMiB;
 // A large product gets the full workspace, and a small one less, while there is plenty. Each call takes at
 // most a share of what is left; a product with little or no workspace only has fewer algorithms to choose from.
 constexpr double kLargeProduct = 1e8;  // multiplications
-constexpr std::size_t kLargeShare = 6;
+constexpr std::size_t kLargeShare = 4;
 constexpr std::size_t kSmallWorkspaceBytes = kMiB;
 constexpr std::size_t kSmallShare = 128;
 constexpr std::size_t kLeastWorkspaceBytes = 16 << 10U;
@@ -36,7 +35,7 @@ struct Cublas::Handle {
   }
 
   std::size_t offer(std::size_t shares, std::size_t most) const {
-    const std::size_t share = std::bit_floor(free_bytes / shares);
+    const std::size_t share = free_bytes / shares;
     return share >= kLeastWorkspaceBytes ? std::min(share, most) : 0;
   }
 

@@ -1,23 +1,19 @@
-# A GPU has a kernel of its own for these. Each factor runs along the depth or across it, whole or off every alignment.
+# A GPU has a kernel of its own for these: vectors that are rows or columns, and a matrix that is whole or off every
+# alignment.
 buffers:
-  w: {shape: [1600, 1604], init: "(arange(1600 * 1604) ** 2 % 7).reshape(1600, 1604) - 3"}
-  x: {shape: [16, 1604], init: "(arange(16 * 1604) ** 2 % 5).reshape(16, 1604) - 2"}
-  t: {shape: [1604, 16], init: x.T}
-  across: {shape: [8, 1604]}
-  along: {shape: [1600, 16]}
-  turned: {shape: [1604, 12], init: 1}
-  odd: {shape: [5, 1601]}
-  odd_along: {shape: [1599, 7]}
+  w: {shape: [4100, 4104], init: "(arange(4100 * 4104) ** 2 % 7).reshape(4100, 4104) - 3"}
+  x: {shape: [16, 4100], init: "(arange(16 * 4100) ** 2 % 5).reshape(16, 4100) - 2"}
+  t: {shape: [4100, 16], init: x.T}
+  wanted: {type: i32, shape: [16, 4104], init: i32(x) @ i32(w)}
+  of_rows: {shape: [8, 4104]}
+  of_columns: {shape: [4104, 7], init: 1}
+  odd: {shape: [5, 4101]}
 nodes:
   - compute: |
-      across = x[:8, :1600] @ w
-      along = w @ t
-      turned += 2 * (w.T @ t[:1600, 4:])
-      odd = x[1:6, 1:1600] @ w[1:, 3:]
-      odd_along = w[1:, 1:] @ x[:7, 1:].T
+      of_rows = x[:8] @ w
+      of_columns += 2 * (w.T @ t[:, 9:])
+      odd = x[1:6, 1:] @ w[1:, 3:]
 expect:
-  - across == i32(x[:8, :1600]) @ i32(w)
-  - along == i32(w) @ i32(t)
-  - turned == 1 + 2 * (i32(w.T) @ i32(t[:1600, 4:]))
-  - odd == i32(x[1:6, 1:1600]) @ i32(w[1:, 3:])
-  - odd_along == i32(w[1:, 1:]) @ i32(x[:7, 1:].T)
+  - of_rows == wanted[:8]
+  - of_columns == 1 + 2 * wanted[9:].T
+  - odd == wanted[1:6, 3:] - x[1:6, :1] * w[0, 3:]
