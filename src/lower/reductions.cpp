@@ -82,8 +82,7 @@ Value as_lines(const Value& value, const Axes& axes) {
 // Whether looking for the extreme once it is known would be a second pass over memory.
 bool outgrows_one_pass(const Value& lines, const Machine& machine) {
   const bool are_rows = lines.shape[2] == 1;
-  const std::int64_t longest =
-      are_rows ? tuning::kLongestKeptRow * machine.largest_cluster : tuning::kLongestSearchedColumn;
+  const std::int64_t longest = are_rows ? tuning::longest_kept_row(machine) : tuning::kLongestSearchedColumn;
   return lines.shape[1] > longest && count_of(lines.shape) >= tuning::kFewestSearchedInPieces;
 }
 

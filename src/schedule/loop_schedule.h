@@ -70,9 +70,6 @@ LoopSchedule schedule_rows(Loop loop, const Buffers& buffers, const Machine& mac
 // Nothing unless the loop reads across its rows.
 std::optional<LoopSchedule> schedule_tiled(const Loop& loop, const Buffers& buffers);
 
-// How many elements of a row the threads of a block, or of a cluster, can keep.
-std::int64_t longest_kept_row(const Machine& machine);
-
 // Whether the loop's Reduce ops walk down columns: memory runs from row to row, and not along their inner axes.
 bool walks_columns(const Loop& loop, const Buffers& buffers);
 

@@ -125,8 +125,6 @@ RowsSchedule along_rows(const Loop& loop, const Streams& streams, const Machine&
 
 }  // namespace
 
-std::int64_t longest_kept_row(const Machine& machine) { return kLongestKeptRow * machine.largest_cluster; }
-
 bool walks_columns(const Loop& loop, const Buffers& buffers) {
   const Streams streams(loop, buffers);
   return streams.across_bytes > streams.along_bytes;

@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "base/machine.h"
+
 // Every number that was chosen for speed, with its reason. None of them changes a result, beyond the order of a sum.
 // The figures are an H100's unless they name a card. A cost is in about the time of an addition (ir/cost.h).
 namespace mudarun::tuning {
@@ -59,7 +61,8 @@ inline constexpr std::int64_t kMostKeptBytesPerThread = 128;
 // What one block keeps. A longer row goes to a cluster of blocks, where the GPU has those.
 inline constexpr std::int64_t kMostKeptBytesPerBlock = 128 << 10;
 inline constexpr std::int64_t kLongestKeptRow = kMostKeptBytesPerBlock / 4;
-// So does a row of more than this, if the rows alone would leave most multiprocessors idle.
+constexpr std::int64_t longest_kept_row(const Machine& machine) { return kLongestKeptRow * machine.largest_cluster; }
+// A row of more bytes than this goes to a cluster too, if the rows alone would leave most multiprocessors idle.
 inline constexpr std::int64_t kMostKeptBytesOfLoneBlock = 32 << 10;
 // Longer rows are fused with their reductions only if there are enough of them to fill the machine.
 inline constexpr std::int64_t kFewestLongRows = 400;
@@ -78,6 +81,7 @@ inline constexpr std::int64_t kShortestColumnPiece = 64;
 inline constexpr std::int64_t kLeastCutWork = 1 << 19;
 // `argmax` searches only the best piece of a line, where the pass that this saves repays three more small kernels.
 inline constexpr std::int64_t kFewestSearchedInPieces = 1 << 22;
+// A column of up to this length is searched whole, since fetching a piece of it would cost nearly as much.
 inline constexpr std::int64_t kLongestSearchedColumn = 1000;
 
 // Reducing both ways in one pass
@@ -214,7 +218,7 @@ inline constexpr std::int64_t kHostTileWidth = 64;
 // Lines at an edge take several times as long unless they get vector code of their own, which is worth compiling if
 // more than one in this many is such a line.
 inline constexpr std::int64_t kHostLinesPerEdgeLine = 100;
-// A core takes a load for one of a store just before it if their addresses end alike. Compiled code that updates a
+// A core can mistake a load for a read of a recent store if their addresses end alike. Compiled code that updates a
 // column of rows a multiple of this apart then takes 4 to 20 times as long on an EPYC as the evaluator, which does a
 // block's loads before its stores.
 inline constexpr std::int64_t kLookalikeBytes = 512;
