@@ -29,7 +29,7 @@ using i64 = long long;
 using u64 = unsigned long long;
 using f32 = float;
 using f64 = double;
-// Their bits. The host's compiler would not vectorise a loop over structs.
+// A 16-bit float is held as its bits, in an enum, since the host's compiler does not vectorise loops over structs.
 enum class f16 : u16 {};
 enum class bf16 : u16 {};
 
@@ -96,7 +96,7 @@ MUDARUN_MATH f32 widen(f16 h) {
   asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(u16(h)));
   return x;
 #else
-  // A subnormal one is made by a subtraction, since processors are slow at subnormal operands.
+  // A subnormal f16 is made by a subtraction, since processors are slow at subnormal operands.
   const u32 moved = ((u32(h) & 0x7FFFU) << 13U) + 0x38000000U;
   const f32 subnormal = bits_as<f32>(moved + 0x800000U) - 0x1p-14F;
   const f32 normal = bits_as<f32>(moved >= 0x47800000U ? moved + 0x38000000U : moved);
@@ -367,6 +367,7 @@ MUDARUN_MATH f32 erf_from(f32 x, f32 erfc_from_one_on) {
       polynomial(x * x, 0.128379121F, -0.37612319F, 0.112801135F, -0.0267092176F, 0.00491491612F, -0.000561997294F);
   return fabs(x) < 1 ? fma(bend, x, x) : copysign(1 - erfc_from_one_on, x);
 }
+// log2(1 - erf(|x|)), where |x| is at least 1.
 MUDARUN_MATH f32 log2_of_erfc(f32 x) {
   return polynomial(fabs(x), -0.00385452295F, -1.61212265F, -0.94422847F, -0.127871662F, 0.0213201549F,
                     -0.00165968353F);

@@ -21,7 +21,7 @@ static __device__ __noinline__ void fail(Failure* failure, i64 site, i64 value) 
   __threadfence_system();
 }
 
-// It works in 32 bits if both the index and the extent have no more.
+// An index within `extent`, or else a failure and 0. The check takes 32 bits if neither type has more.
 template <class T, class Extent>
 INLINE Extent checked(T written, Extent extent, Failure* failure, i32 site) {
   using Unsigned = decltype(wrapping(written) + wrapping(extent));
@@ -94,7 +94,7 @@ enum Reducer { kSum, kMin, kMax, kProduct };
 template <Reducer R, class T>
 INLINE T combine(T a, T b) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-  // One instruction for three. It may keep another zero or NaN than the formula would, as another order also may.
+  // One instruction, where op_maximum takes three. The sign of a zero or a NaN's bits may differ, as in another order.
   if constexpr (kSame<T, f32> && (R == kMin || R == kMax)) {
     if constexpr (R == kMin) asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
     if constexpr (R == kMax) asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));

@@ -89,7 +89,7 @@ class TiledKernel {
   OpId is_inside(std::size_t axis, const Offset& at) {
     return builder_.inside(pack_in_domain(axis, at), {0, loop_.domain[axis] / at.pack});
   }
-  // It is moved into the domain if it lies outside.
+  // The offset's coordinate along the axis, moved into the domain if it lies outside.
   OpId coordinate(std::size_t axis, const Offset& at) {
     const OpId nearest = builder_.clamp(pack_in_domain(axis, at), {0, loop_.domain[axis] / at.pack});
     return builder_.affine(nearest, at.pack, at.element);

@@ -53,13 +53,15 @@ void merge_small_loops(Region& region);
 // so that it can march. Gives whether there was any.
 bool unroll_all_short_axes(Region& region);
 
-// Whether the next two are worth trying. Each gives the nodes that do all passes of a loop inside kernels, or none.
-// `pass` is its body, and `repeats` gives out ids for loops.
+// Whether fuse_passes and keep_in_one_block are worth trying.
 bool may_fuse_passes(const Repeat& repeat);
-// Passes that do not depend on each other become one more axis of a kernel. Otherwise a thread marches each column
-// through them.
+
+// The nodes that do all passes of a loop inside kernels, or none. `pass` is its body, and `repeats` gives out ids for
+// loops. Passes that do not depend on each other become one more axis of a kernel. Otherwise a thread marches each
+// column through them.
 std::vector<Node> fuse_passes(const Repeat& repeat, const Region& pass, std::int64_t& repeats);
-// For tiny work.
+
+// As fuse_passes, for a loop whose work is so tiny that one thread block can run all its passes.
 std::vector<Node> keep_in_one_block(const Repeat& repeat, const Region& pass, std::int64_t& repeats);
 
 // The nodes that must run before and after a loop that alternate_storage has changed.

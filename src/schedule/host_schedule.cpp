@@ -49,6 +49,7 @@ bool reads_across_lines(const Loop& loop, const Buffers& buffers) {
          });
 }
 
+// Whether the loop reads a buffer that it stores to, with its lanes' stores a multiple of kLookalikeBytes apart.
 bool updates_lookalike_addresses(const Loop& loop, const Buffers& buffers) {
   return !loop.domain.empty() && std::ranges::any_of(loop.stores, [&](const Store& store) {
     const std::int64_t step = step_along(loop, linear_form(loop.ops, store.index[0]), loop.domain.size() - 1);
@@ -124,7 +125,7 @@ std::optional<std::int64_t> line_length(const Loop& loop, const Op& reduce) {
   return std::nullopt;
 }
 
-// A reduction over several axes becomes one over lines of another along each, whose addresses are linear.
+// A reduction over several axes first reduces each line, along which addresses are linear, and then those results.
 Loop with_lines_reduced_first(const Loop& loop) {
   const auto reduces_within = [](const Op& op) { return op.kind == Kind::Reduce && op.is_inner(); };
   if (!loop.has_reduce_ops() || loop.can_fail() || std::ranges::any_of(loop.ops, reduces_within)) return loop;

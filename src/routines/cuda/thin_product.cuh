@@ -18,7 +18,7 @@ __forceinline__ int column_of(int own) {
   return blockIdx.x % kTiles * 4 * kThreads + (kPacked ? 4 * threadIdx.x + own : own * kThreads + threadIdx.x);
 }
 
-// It has zeros where the matrix has ended.
+// The thread's four columns of a row, with zeros beyond the matrix.
 __forceinline__ Four fetch(const f32* matrix, int row) {
   Four four{};
   if (kDepth % kPiece != 0 && row >= kDepth) return four;
